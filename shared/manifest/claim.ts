@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { Digests } from "../digest/algorithms.ts";
+
+export const Metadata = z.record(z.string(), z.json());
+export type Metadata = z.infer<typeof Metadata>;
+
+/** What a manifest says of one file. */
+export const Claim = z.object({
+  /** Relative to the source's prefix, and never outside it. */
+  path: z.string(),
+  digests: Digests,
+  size: z.number().optional(),
+  records: z.number().optional(),
+  sourceUrl: z.string().optional(),
+  metadata: Metadata.optional(),
+});
+export type Claim = z.infer<typeof Claim>;

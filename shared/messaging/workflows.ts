@@ -1,0 +1,6 @@
+export type WorkflowName = "refetch";
+
+export interface Workflows {
+  /** Starting an execution whose name is taken does nothing, and is no error. */
+  start(workflow: WorkflowName, executionName: string, input: object): Promise<void>;
+}

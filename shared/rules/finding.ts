@@ -1,0 +1,59 @@
+import { z } from "zod";
+
+export const FindingCode = z.enum([
+  "digest-mismatch",
+  "digest-unclaimed",
+  "size-mismatch",
+  "record-count-mismatch",
+  "records-uncountable",
+  "file-missing",
+  "file-stale",
+  "file-unlisted",
+  "file-unreadable",
+  "manifest-missing",
+  "manifest-invalid",
+  "manifest-note",
+  "origin-unlisted",
+  "source-unknown",
+]);
+export type FindingCode = z.infer<typeof FindingCode>;
+
+/** One broken rule. */
+export const Finding = z.object({
+  code: FindingCode,
+  severity: z.enum(["info", "warning", "error"]),
+  action: z.enum(["continue", "alert", "quarantine"]),
+  /** Relative to the source's prefix. */
+  file: z.string().optional(),
+  /** The line of `file` that an editor shows. */
+  line: z.number().optional(),
+  expected: z.union([z.string(), z.number()]).optional(),
+  actual: z.union([z.string(), z.number()]).optional(),
+  /** The cause, in a sentence that names the file. */
+  message: z.string(),
+  nextStep: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+type Details = Omit<Finding, "code" | "severity" | "action">;
+
+export function failure(code: FindingCode, details: Details): Finding {
+  return { code, severity: "error", action: "quarantine", ...details };
+}
+
+export function warning(code: FindingCode, details: Details): Finding {
+  return { code, severity: "warning", action: "continue", ...details };
+}
+
+export const Verdict = z.enum(["pass", "warn", "fail"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export function verdictOf(findings: readonly Finding[]): Verdict {
+  if (findings.some(({ action }) => action === "quarantine")) return "fail";
+  return findings.some(({ severity }) => severity !== "info") ? "warn" : "pass";
+}
+
+export function worstOf(verdicts: readonly Verdict[]): Verdict {
+  if (verdicts.includes("fail")) return "fail";
+  return verdicts.includes("warn") ? "warn" : "pass";
+}
