@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { localCommand } from "./commands/local.ts";
+import { verifyCommand } from "./commands/verify.ts";
+import { processIo } from "./process-io.ts";
+import { run } from "./run.ts";
+
+// The SDK is pinned to a release that runs on Node 20, so its notice about later ones asks nothing of the user.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
+// Node would exit with 1, which says that the data failed.
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  process.exit(2);
+});
+
+await run([verifyCommand, localCommand], process.argv.slice(2), processIo());

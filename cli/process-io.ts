@@ -1,0 +1,36 @@
+import picocolors from "picocolors";
+import type { Io } from "./io.ts";
+import { printableJson } from "./terminal-text.ts";
+
+function wantsColor(isTerminal: boolean): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";
+  return isTerminal && TERM !== "dumb";
+}
+
+function lineWriter(stream: NodeJS.WriteStream): (text: string) => void {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough. The command goes on, so that its exit status still holds.
+    if (error.code !== "EPIPE") throw error;
+  });
+  return (text) => {
+    if (stream.writable) stream.write(`${text}\n`);
+  };
+}
+
+/** Sets the exit status and never exits, since exiting would cut short what a slow pipe has yet to take. */
+export function processIo(): Io {
+  const isTerminal = process.stdout.isTTY === true;
+  const out = lineWriter(process.stdout);
+  return {
+    out,
+    err: lineWriter(process.stderr),
+    json: (value) => out(printableJson(value)),
+    colors: picocolors.createColors(wantsColor(isTerminal)),
+    isTerminal,
+    setExitCode(code) {
+      process.exitCode = code;
+    },
+  };
+}
