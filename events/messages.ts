@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { Finding } from "../shared/rules/finding.ts";
+
+// What the gate tells users, as CloudEvents 1.0. A message can be sent more than once, always with the same id.
+
+function cloudEvent<Type extends string, Data extends z.ZodRawShape>(type: Type, data: Data) {
+  return z.object({
+    specversion: z.literal("1.0"),
+    id: z.string(),
+    type: z.literal(type),
+    source: z.string(),
+    time: z.iso.datetime(),
+    datacontenttype: z.literal("application/json"),
+    data: z.object({ source: z.string(), summary: z.string(), ...data }),
+  });
+}
+
+const ofDelivery = {
+  /** The revision's id, which the CLI takes. */
+  delivery: z.string(),
+  /** The manifest's landing key; null for a folder's unlisted files. */
+  manifest: z.string().nullable(),
+};
+
+export const Announcement = cloudEvent("smartrun.delivery.released", {
+  ...ofDelivery,
+  verdict: z.enum(["pass", "warn"]),
+  files: z.number(),
+  bytes: z.number(),
+  receipt: z.object({ bucket: z.string(), key: z.string(), version: z.string() }),
+  /** In the source's release log. */
+  position: z.number(),
+  /** Keys that the release before listed and this one does not. If `count` is larger, the receipt has all. */
+  dropped: z.object({ count: z.number(), keys: z.array(z.string()), withdrawn: z.boolean() }),
+});
+export type Announcement = z.infer<typeof Announcement>;
+
+export const Alert = z.discriminatedUnion("type", [
+  cloudEvent("smartrun.delivery.quarantined", {
+    ...ofDelivery,
+    incident: z.string(),
+    /** True while the gate tries to mend it; `smartrun.incident.escalated` follows if that fails. */
+    refetching: z.boolean(),
+    report: z.object({ bucket: z.string(), key: z.string() }),
+    /** The first few; the report has all. */
+    findings: z.array(Finding),
+    findingCount: z.number(),
+  }),
+  cloudEvent("smartrun.incident.escalated", { ...ofDelivery, incident: z.string() }),
+  cloudEvent("smartrun.delivery.stuck", {
+    /** Null where it is a file that is stuck, before any delivery has taken it. */
+    delivery: z.string().nullable(),
+    /** A landing key to start from, and how many of the source's keys and deliveries were found stuck with it. */
+    key: z.string(),
+    count: z.number(),
+  }),
+]);
+export type Alert = z.infer<typeof Alert>;
+
+/** The attributes that every message has, apart from its type. */
+export function envelope(id: string, source: string, time: number) {
+  return {
+    specversion: "1.0",
+    id,
+    source: `/smartrun/sources/${encodeURIComponent(source)}`,
+    time: new Date(time).toISOString(),
+    datacontenttype: "application/json",
+  } as const;
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { Alert, Announcement } from "../../../events/messages.ts";
+import { RefetchRun } from "../../../events/refetch.ts";
+import { Metadata } from "../../manifest/claim.ts";
+import { Finding } from "../../rules/finding.ts";
+import { PagedList } from "./paged-list.ts";
+import { Phase } from "./phase.ts";
+import { LedgerRecord, ManifestVersion } from "./record.ts";
+import { Incident, Revision } from "./revision.ts";
+import { Timer } from "./timer.ts";
+
+/** The version of its manifest that a delivery works from. */
+export const AdoptedManifest = ManifestVersion.extend({
+  generation: z.number(),
+  size: z.number(),
+  claims: PagedList,
+  findings: z.array(Finding),
+  metadata: Metadata,
+  /** Equal for two manifests that provably describe the same data. */
+  print: z.string(),
+  /** `spent`: it was released, or its files went out under another manifest, and it never releases again. */
+  standing: z.enum(["new", "quarantined", "spent"]),
+  /** Re-fetch has done what it could, so only a change by the producer is worth waiting out. */
+  refetched: z.boolean(),
+  lastArrivalAt: z.number(),
+});
+export type AdoptedManifest = z.infer<typeof AdoptedManifest>;
+
+/** A quarantined revision that a later one could still mend. */
+export const FailedRevision = z.object({
+  id: z.string(),
+  incident: z.string(),
+  print: z.string(),
+  pins: PagedList,
+  judgedAt: z.number(),
+});
+export type FailedRevision = z.infer<typeof FailedRevision>;
+
+/** What a commit still has to bring about. It is written with the state, so the two cannot part ways. */
+export const Outbox = z.object({
+  records: z.array(LedgerRecord),
+  revisions: z.array(Revision.partial().required({ id: true })),
+  incidents: z.array(Incident.partial().required({ id: true })),
+  alerts: z.array(Alert),
+  events: z.array(Announcement),
+  launches: z.array(RefetchRun),
+  wakes: z.array(z.string()),
+});
+export type Outbox = z.infer<typeof Outbox>;
+
+/** The part of a delivery that only the holder of its lease changes. */
+export const Progress = z.object({
+  source: z.object({ name: z.string(), prefix: z.string() }),
+  phase: Phase,
+  manifest: AdoptedManifest.optional(),
+  /** The generation of the manifest's key that was last looked at, deletions included. */
+  seenGeneration: z.number(),
+  revision: z.object({ number: z.number(), openedAt: z.number(), shown: z.string(), pending: z.boolean() }),
+  failed: z.array(FailedRevision),
+  lastReleased: PagedList.optional(),
+  refetch: RefetchRun.extend({
+    incident: z.string(),
+    manifestVersion: z.string(),
+    pins: PagedList,
+    launchedAt: z.number(),
+    ended: z.boolean(),
+  }).optional(),
+  lastRecord: z.object({ sequence: z.number(), hash: z.string() }).optional(),
+  commits: z.number(),
+  outbox: Outbox.optional(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const DeliveryItem = z.object({
+  id: z.string(),
+  /** Null for a folder's unlisted files. */
+  manifestKey: z.string().nullable(),
+  folder: z.string(),
+  /** Something happened that the delivery has not looked at yet. */
+  woken: z.boolean(),
+  lease: z.object({ token: z.string(), takenAt: z.number(), until: z.number() }).optional(),
+  timer: Timer.optional(),
+  progress: Progress,
+});
+export type DeliveryItem = z.infer<typeof DeliveryItem>;

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { Finding, Verdict } from "../../rules/finding.ts";
+import { PagedList } from "./paged-list.ts";
+
+/** What a judgement has found, over the pages that it has been through. */
+export const Tally = z.object({
+  pins: PagedList,
+  bytes: z.number(),
+  verdict: Verdict,
+  failedFiles: z.number(),
+  /** The first few, errors first. */
+  findings: z.array(Finding),
+  findingCount: z.number(),
+  /** Whether anything fails that an earlier revision of this manifest did not report. */
+  failsAnew: z.boolean(),
+  lastChangeAt: z.number(),
+  lastOverwriteOfUnreleasedAt: z.number(),
+});
+export type Tally = z.infer<typeof Tally>;
+
+export const Judgement = Tally.extend({
+  /** When the versions began to be pinned. */
+  at: z.number(),
+  contractVersion: z.string().nullable(),
+  record: z.object({ sequence: z.number(), hash: z.string() }),
+});
+export type Judgement = z.infer<typeof Judgement>;
+
+const page = z.number();
+const release = { judgement: Judgement, copies: PagedList, mendedFolders: z.array(z.string()) };
+export const WrittenReceipt = z.object({ key: z.string(), version: z.string() });
+export type WrittenReceipt = z.infer<typeof WrittenReceipt>;
+
+/** Where a delivery's work stands. Each step does one page and can be done again, so any phase survives a crash. */
+export const Phase = z.discriminatedUnion("name", [
+  z.object({ name: z.literal("idle") }),
+  z.object({ name: z.literal("joining"), page }),
+  z.object({ name: z.literal("matching"), page, awaiting: z.string().optional() }),
+  z.object({
+    name: z.literal("judging"),
+    page,
+    startedAt: z.number(),
+    tally: Tally,
+    anyAwaited: z.boolean(),
+    unread: z.string().optional(),
+  }),
+  z.object({ name: z.literal("copying"), ...release }),
+  z.object({ name: z.literal("aborting"), page, judgement: Judgement, gone: z.string() }),
+  z.object({ name: z.literal("receipting"), ...release, logFrom: z.number() }),
+  z.object({
+    name: z.literal("announcing"),
+    ...release,
+    logFrom: z.number(),
+    receipt: WrittenReceipt,
+    dropped: PagedList,
+    /** Pages of `dropped` that are still to be withdrawn from the verified bucket. */
+    toWithdraw: z.number(),
+  }),
+  z.object({ name: z.literal("quarantining"), page, judgement: Judgement, refetchable: z.boolean() }),
+  z.object({ name: z.literal("watching"), page }),
+  z.object({
+    name: z.literal("gathering"),
+    /** Files whose wait ends by then are taken together. */
+    until: z.number().optional(),
+    /** The manifests that were unread when that time came. */
+    blockers: z.array(z.string()).optional(),
+  }),
+]);
+export type Phase = z.infer<typeof Phase>;
+export type PhaseNamed<Name extends Phase["name"]> = Extract<Phase, { name: Name }>;

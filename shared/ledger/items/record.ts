@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { fingerprint } from "../../digest/fingerprint.ts";
+import { Metadata } from "../../manifest/claim.ts";
+import { Finding } from "../../rules/finding.ts";
+import { PagedList } from "./paged-list.ts";
+
+export const ManifestVersion = z.object({
+  key: z.string(),
+  version: z.string(),
+  /** Absent where the manifest was refused unread. */
+  sha256: z.string().optional(),
+  format: z.string(),
+});
+export type ManifestVersion = z.infer<typeof ManifestVersion>;
+
+/** The ledger's immutable entry for one judgement, or for what came of one. A delivery's records form one chain. */
+export const LedgerRecord = z.object({
+  /** The revision's id. */
+  id: z.string(),
+  /** From 1, across all revisions of the delivery. */
+  sequence: z.number(),
+  at: z.iso.datetime(),
+  checkpoint: z.string(),
+  outcome: z.enum(["passed", "failed", "released", "quarantined", "escalated", "superseded"]),
+  source: z.string(),
+  summary: z.string(),
+  /** This field and the five after it are on judgements: `passed` and `failed`. */
+  manifest: ManifestVersion.nullable().optional(),
+  contractVersion: z.string().nullable().optional(),
+  metadata: Metadata.optional(),
+  files: PagedList.optional(),
+  /** The first few, errors first. The report or the receipt has all. */
+  findings: z.array(Finding).optional(),
+  findingCount: z.number().optional(),
+  /** The hash of the record before. */
+  previous: z.string().nullable(),
+  hash: z.string(),
+});
+export type LedgerRecord = z.infer<typeof LedgerRecord>;
+
+export function sealed(record: Omit<LedgerRecord, "hash">): LedgerRecord {
+  return { ...record, hash: fingerprint(record) };
+}
+
+/** Whether each of these consecutive records is unchanged, and follows the one before it. */
+export function chainHolds(records: readonly LedgerRecord[]): boolean {
+  return records.every(({ hash, ...record }, index) => {
+    const before = records[index - 1];
+    const follows = before
+      ? record.sequence === before.sequence + 1 && record.previous === before.hash
+      : (record.sequence === 1) === (record.previous === null);
+    return follows && hash === fingerprint(record);
+  });
+}

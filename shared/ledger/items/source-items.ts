@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { Algorithm } from "../../digest/algorithms.ts";
+
+/** What lets a file that comes before its manifest be read only once. */
+export const SourceHabits = z.object({ algorithms: z.array(Algorithm) });
+export type SourceHabits = z.infer<typeof SourceHabits>;
+
+/** One line of a source's release log. Positions run from 1 with no gap, so a reader's cursor misses nothing. */
+export const LoggedRelease = z.object({
+  position: z.number(),
+  id: z.string(),
+  manifest: z.string(),
+  at: z.iso.datetime(),
+  files: z.number(),
+  bytes: z.number(),
+  receipt: z.object({ key: z.string(), version: z.string() }),
+});
+export type LoggedRelease = z.infer<typeof LoggedRelease>;

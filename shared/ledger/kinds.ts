@@ -1,0 +1,107 @@
+import { sha256Hex } from "../digest/fingerprint.ts";
+import type { Kind } from "./collection.ts";
+import { deliveryOfRevision } from "./ids.ts";
+import { DeliveryItem } from "./items/delivery-item.ts";
+import { KeyItem } from "./items/key-item.ts";
+import { Lap } from "./items/lap.ts";
+import { LedgerRecord } from "./items/record.ts";
+import { Attempts, RefetchStatus } from "./items/refetch-items.ts";
+import { Incident, Revision } from "./items/revision.ts";
+import { LoggedRelease, SourceHabits } from "./items/source-items.ts";
+import type { Timer } from "./items/timer.ts";
+import { TrailEntry } from "./items/trail.ts";
+import type { Item } from "./table.ts";
+
+// Where each kind of item lies in the table. Changing any key here, or the number of shards, strands stored items.
+
+/** An index partition takes 1,000 writes a second, so each index that every source writes to is spread. */
+export const SHARDS = ["0", "1", "2", "3", "4", "5", "6", "7"] as const;
+
+/** Sorts as text in the order of the numbers. */
+export const sortable = (count: number) => String(count).padStart(15, "0");
+
+/** Landing keys and source names can be longer than a table key may be. */
+const hashed = (text: string) => sha256Hex(text).slice(0, 40);
+const shardOf = (hex: string) => String(Number.parseInt(hex.slice(0, 2), 16) % SHARDS.length);
+
+export const partitions = {
+  key: (key: string) => `key#${hashed(key)}`,
+  delivery: (delivery: string) => `delivery#${delivery}`,
+  source: (source: string) => `source#${hashed(source)}`,
+  due: (shard: string) => `due#${shard}`,
+  revisions: (shard: string) => `revisions#${shard}`,
+  revisionsOfSource: (source: string) => `revisions#${hashed(source)}`,
+  revisionsInState: (state: string, shard: string) => `revisions#${state}#${shard}`,
+};
+
+function dueIndex(hex: string, timer: Timer | undefined): Item["indexed"] {
+  return timer ? { due: { pk: partitions.due(shardOf(hex)), sk: `${sortable(timer.dueAt)}#${hex}` } } : {};
+}
+
+export const keys: Kind<string, KeyItem> = {
+  schema: KeyItem,
+  keyOf: (key) => ({ pk: partitions.key(key), sk: "key" }),
+  indexed: ({ key, timer }) => dueIndex(hashed(key), timer),
+};
+
+export const trail: Kind<{ key: string; version: string }, TrailEntry> = {
+  schema: TrailEntry,
+  keyOf: ({ key, version }) => ({ pk: partitions.key(key), sk: `version#${hashed(version)}` }),
+};
+
+export const deliveries: Kind<string, DeliveryItem> = {
+  schema: DeliveryItem,
+  keyOf: (delivery) => ({ pk: partitions.delivery(delivery), sk: "delivery" }),
+  indexed: ({ id, timer }) => dueIndex(id, timer),
+};
+
+export const records: Kind<{ delivery: string; sequence: number }, LedgerRecord> = {
+  schema: LedgerRecord,
+  keyOf: ({ delivery, sequence }) => ({ pk: partitions.delivery(delivery), sk: `record#${sortable(sequence)}` }),
+};
+
+export const revisions: Kind<string, Revision> = {
+  schema: Revision,
+  keyOf: (id) => ({ pk: partitions.delivery(deliveryOfRevision(id)), sk: `revision#${id}` }),
+  indexed: ({ id, source, state, openedAt }) => {
+    const sk = `${openedAt}#${id}`;
+    return {
+      byTime: { pk: partitions.revisions(shardOf(id)), sk },
+      bySource: { pk: partitions.revisionsOfSource(source), sk },
+      byState: { pk: partitions.revisionsInState(state, shardOf(id)), sk },
+    };
+  },
+};
+
+export const incidents: Kind<string, Incident> = {
+  schema: Incident,
+  keyOf: (id) => ({ pk: `incident#${id}`, sk: "incident" }),
+};
+
+export const attempts: Kind<{ delivery: string; manifestVersion: string; path: string }, Attempts> = {
+  schema: Attempts,
+  keyOf: ({ delivery, manifestVersion, path }) => ({
+    pk: `attempts#${delivery}#${hashed(manifestVersion)}`,
+    sk: `path#${hashed(path)}`,
+  }),
+};
+
+export const refetches: Kind<string, RefetchStatus> = {
+  schema: RefetchStatus,
+  keyOf: (id) => ({ pk: partitions.delivery(deliveryOfRevision(id)), sk: `refetch#${id}` }),
+};
+
+export const habits: Kind<string, SourceHabits> = {
+  schema: SourceHabits,
+  keyOf: (source) => ({ pk: partitions.source(source), sk: "habits" }),
+};
+
+export const releaseLog: Kind<{ source: string; position: number }, LoggedRelease> = {
+  schema: LoggedRelease,
+  keyOf: ({ source, position }) => ({ pk: partitions.source(source), sk: `release#${sortable(position)}` }),
+};
+
+export const laps: Kind<"landing", Lap> = {
+  schema: Lap,
+  keyOf: (bucket) => ({ pk: "sweep", sk: `lap#${bucket}` }),
+};

@@ -1,0 +1,131 @@
+import { Collection } from "./collection.ts";
+import type { DeliveryItem } from "./items/delivery-item.ts";
+import type { KeyItem } from "./items/key-item.ts";
+import type { LedgerRecord } from "./items/record.ts";
+import type { Attempts } from "./items/refetch-items.ts";
+import type { Revision, RevisionState } from "./items/revision.ts";
+import type { TrailEntry } from "./items/trail.ts";
+import * as kinds from "./kinds.ts";
+import { partitions, SHARDS, sortable } from "./kinds.ts";
+import { ReleaseLog } from "./release-log.ts";
+import type { IndexEntry, IndexName, Table } from "./table.ts";
+
+/** Sorts after every sort key that the ledger writes. */
+const LAST = "~";
+
+export interface RevisionQuery {
+  readonly source?: string;
+  readonly state?: RevisionState;
+  readonly limit: number;
+  /** The `next` of the page before. */
+  readonly cursor?: string;
+}
+
+export interface DuePage {
+  readonly keys: KeyItem[];
+  readonly deliveries: DeliveryItem[];
+  readonly next?: string;
+}
+
+/** The gate's memory: a typed collection for each kind of item, and the queries that span them. None scans. */
+export class Ledger {
+  readonly keys;
+  readonly trail;
+  readonly deliveries;
+  readonly records;
+  readonly revisions;
+  readonly incidents;
+  readonly attempts;
+  readonly refetches;
+  readonly habits;
+  readonly laps;
+  readonly releaseLog;
+  readonly #table: Table;
+
+  constructor(table: Table) {
+    this.#table = table;
+    this.keys = new Collection(table, kinds.keys);
+    this.trail = new Collection(table, kinds.trail);
+    this.deliveries = new Collection(table, kinds.deliveries);
+    this.records = new Collection(table, kinds.records);
+    this.revisions = new Collection(table, kinds.revisions);
+    this.incidents = new Collection(table, kinds.incidents);
+    this.attempts = new Collection(table, kinds.attempts);
+    this.refetches = new Collection(table, kinds.refetches);
+    this.habits = new Collection(table, kinds.habits);
+    this.laps = new Collection(table, kinds.laps);
+    this.releaseLog = new ReleaseLog(table);
+  }
+
+  /** A delivery's latest `limit` records, or those just before a sequence; oldest first. */
+  async recordsOf(delivery: string, { limit, before }: { limit: number; before?: number }): Promise<LedgerRecord[]> {
+    const to = `record#${before === undefined ? LAST : sortable(before - 1)}`;
+    const pk = partitions.delivery(delivery);
+    const items = await this.#table.query({ pk, from: "record#", to, descending: true, limit });
+    return items.map(({ body }) => this.records.decode(body)).reverse();
+  }
+
+  /** What became of each version of a landing key; oldest first. */
+  async trailOf(key: string): Promise<TrailEntry[]> {
+    const range = { from: "version#", to: `version#${LAST}`, limit: Number.MAX_SAFE_INTEGER };
+    const items = await this.#table.query({ pk: partitions.key(key), ...range });
+    return items.map(({ body }) => this.trail.decode(body)).sort((a, b) => a.seenAt.localeCompare(b.seenAt));
+  }
+
+  /** The re-fetch attempts for up to `limit` paths of one manifest version. */
+  async attemptsOf(delivery: string, manifestVersion: string, limit: number): Promise<Attempts[]> {
+    const { pk } = kinds.attempts.keyOf({ delivery, manifestVersion, path: "" });
+    const items = await this.#table.query({ pk, from: "path#", to: `path#${LAST}`, limit });
+    return items.map(({ body }) => this.attempts.decode(body));
+  }
+
+  /** Newest first, from an index, which can lag by a moment. */
+  async listRevisions({ source, state, limit, cursor }: RevisionQuery): Promise<{ rows: Revision[]; next?: string }> {
+    const rows: Revision[] = [];
+    let before = cursor;
+    for (;;) {
+      const entries = await this.#newestRevisions({ source, state }, before, limit + 1);
+      for (const { body, position } of entries) {
+        if (rows.length === limit) return { rows, next: before };
+        before = position;
+        const row = body === undefined ? undefined : this.revisions.decode(body);
+        if (row && (source === undefined || row.source === source)) rows.push(row);
+      }
+      if (entries.length <= limit) return { rows };
+    }
+  }
+
+  /** The items of one shard whose timers, by the index, are due by `time`. Each is read afresh from the table. */
+  async due(shard: string, time: number, limit: number, after = "0"): Promise<DuePage> {
+    const range = { from: `${after} `, to: `${sortable(time)}#${LAST}`, limit };
+    const entries = await this.#table.queryIndex("due", { pk: partitions.due(shard), ...range });
+    const items = entries.length > 0 ? await this.#table.getMany(entries.map(({ key }) => key)) : [];
+    const bodies = (sk: string) => items.flatMap((item) => (item?.sk === sk ? [item.body] : []));
+    return {
+      keys: bodies("key").map((body) => this.keys.decode(body)),
+      deliveries: bodies("delivery").map((body) => this.deliveries.decode(body)),
+      next: entries.length === limit ? entries.at(-1)?.position : undefined,
+    };
+  }
+
+  async #newestRevisions(
+    { source, state }: Pick<RevisionQuery, "source" | "state">,
+    before: string | undefined,
+    limit: number,
+  ): Promise<IndexEntry[]> {
+    let index: IndexName = "byTime";
+    let pks = SHARDS.map(partitions.revisions);
+    if (state !== undefined)
+      [index, pks] = ["byState", SHARDS.map((shard) => partitions.revisionsInState(state, shard))];
+    else if (source !== undefined) [index, pks] = ["bySource", [partitions.revisionsOfSource(source)]];
+
+    // The upper bound is inclusive, so ask for one more than is needed.
+    const range = { from: " ", to: before ?? LAST, descending: true, limit: limit + 1 };
+    const shards = await Promise.all(pks.map((pk) => this.#table.queryIndex(index, { pk, ...range })));
+    return shards
+      .flat()
+      .filter(({ position }) => position !== before)
+      .sort((a, b) => (a.position < b.position ? 1 : -1))
+      .slice(0, limit);
+  }
+}
