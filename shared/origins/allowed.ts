@@ -1,0 +1,49 @@
+/** Proxies and servers may each decode a path once. One that still changes after this many is not trusted. */
+const MAX_DECODINGS = 4;
+
+/** Some servers end a segment at `;` or NUL, or drop its trailing dots and spaces. */
+const PARENT_SEGMENT = /(^|[/\\])\.\.[.\s]*($|[/\\;\0])/;
+
+function parse(url: string): URL | undefined {
+  return URL.canParse(url) ? new URL(url) : undefined;
+}
+
+function decode(text: string): string {
+  return text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
+}
+
+/** The URL parser has resolved plain dot segments; these are the ones that only a server's decoding brings out. */
+function mayClimb(path: string): boolean {
+  // Bytes that are not UTF-8 include the overlong spellings of "." and "/".
+  if (decode(path).includes("\ufffd")) return true;
+  let current = path;
+  for (let round = 0; round < MAX_DECODINGS; round++) {
+    const decoded = decode(current).normalize("NFKC");
+    if (decoded === current) return PARENT_SEGMENT.test(current);
+    current = decoded;
+  }
+  return true;
+}
+
+function liesUnder(url: URL, origin: URL): boolean {
+  if (url.protocol !== origin.protocol || url.host !== origin.host) return false;
+  const segments = url.pathname.split("/").map(decode);
+  const required = origin.pathname.replace(/\/$/, "").split("/").map(decode);
+  return required.every((segment, position) => segment === segments[position]);
+}
+
+/** Whether `url` has the scheme, host and port of one of `origins`, and a path that stays under that origin's. */
+export function isListed(url: string, origins: readonly string[]): boolean {
+  const target = parse(url);
+  if (target === undefined || !["https:", "http:"].includes(target.protocol)) return false;
+  if (target.username !== "" || target.password !== "" || mayClimb(target.pathname)) return false;
+  return origins.map(parse).some((origin) => origin !== undefined && liesUnder(target, origin));
+}
+
+/** The URL without its credentials, query string and fragment: fit for a log, a record or an alert. */
+export function withoutSecrets(url: string): string {
+  const parsed = parse(url);
+  // Without a host, there is no telling which part is a secret.
+  if (parsed === undefined || parsed.host === "") return "(an invalid URL)";
+  return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+}
