@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Digests } from "../digest/algorithms.ts";
+import { Dialect } from "../table/counting.ts";
 
 export const Metadata = z.record(z.string(), z.json());
 export type Metadata = z.infer<typeof Metadata>;
@@ -11,6 +12,7 @@ export const Claim = z.object({
   digests: Digests,
   size: z.number().optional(),
   records: z.number().optional(),
+  dialect: Dialect.optional(),
   sourceUrl: z.string().optional(),
   metadata: Metadata.optional(),
 });

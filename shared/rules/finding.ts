@@ -3,6 +3,7 @@ import { z } from "zod";
 export const FindingCode = z.enum([
   "digest-mismatch",
   "digest-unclaimed",
+  "digest-unmeasured",
   "size-mismatch",
   "record-count-mismatch",
   "records-uncountable",
@@ -43,6 +44,10 @@ export function failure(code: FindingCode, details: Details): Finding {
 
 export function warning(code: FindingCode, details: Details): Finding {
   return { code, severity: "warning", action: "continue", ...details };
+}
+
+export function information(code: FindingCode, details: Details): Finding {
+  return { code, severity: "info", action: "continue", ...details };
 }
 
 export const Verdict = z.enum(["pass", "warn", "fail"]);

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { section } from "./section.ts";
+import { byteSize, duration } from "./units.ts";
+
+const ATTEMPTS = "must be a whole number from 1 to 20";
+
+function addressProblem(text: string): string | undefined {
+  if (!URL.canParse(text)) return "must be a URL, such as https://example.org/exports/";
+  const { protocol, hostname, username, password } = new URL(text);
+  if (username || password) return "must not hold a user name or password";
+  return protocol === "https:" || (protocol === "http:" && hostname === "127.0.0.1") ? undefined : "must use https";
+}
+
+function originProblem(text: string): string | undefined {
+  return addressProblem(text) ?? (/[?#*{}]/.test(text) ? "must have no query, fragment, wildcard or {…}" : undefined);
+}
+
+function templateProblem(text: string): string | undefined {
+  const url = filledIn(text);
+  return /[{}]/.test(url) ? "may have no placeholder but {path}" : addressProblem(url);
+}
+
+function filledIn(template: string): string {
+  return template.replaceAll("{path}", "file");
+}
+
+function liesUnder(url: URL, origin: URL): boolean {
+  const folder = origin.pathname.replace(/\/?$/, "/");
+  return url.origin === origin.origin && `${url.pathname}/`.startsWith(folder);
+}
+
+function address(problemOf: (text: string) => string | undefined) {
+  return z.string({ error: "must be a URL" }).check((context) => {
+    const message = problemOf(context.value);
+    if (message) context.issues.push({ code: "custom", message, input: context.value });
+  });
+}
+
+export const Refetch = section({
+  origins: z
+    .array(address(originProblem), { error: "must be a list of the URLs that files may be fetched from" })
+    .min(1, "must list at least one URL"),
+  url: address(templateProblem).optional(),
+  attempts: z.int(ATTEMPTS).min(1, ATTEMPTS).max(20, ATTEMPTS).default(4),
+  backoff: duration("0s", "1d").prefault("30s"),
+  timeout: duration("1ms", "1d").prefault("10m"),
+  maxSize: byteSize().prefault("5GiB"),
+})
+  .refine(
+    ({ url, origins }) =>
+      url === undefined || origins.some((origin) => liesUnder(new URL(filledIn(url)), new URL(origin))),
+    { path: ["url"], error: "must lie under one of the origins" },
+  )
+  .transform(({ backoff, timeout, maxSize, ...rest }) => ({
+    ...rest,
+    backoffMs: backoff,
+    timeoutMs: timeout,
+    maxBytes: maxSize,
+  }));

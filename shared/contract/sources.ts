@@ -1,0 +1,69 @@
+import { sha256Hex } from "../digest/fingerprint.ts";
+import { type Contract, defaultContract, RECEIPTS_PREFIX } from "./contract.ts";
+import { type ContractFile, type ContractOptions, readContract } from "./read-contract.ts";
+
+export type { ContractFile };
+
+export interface Source {
+  readonly name: string;
+  /** Ends in a slash. */
+  readonly prefix: string;
+  /** The defaults, where the source has none. */
+  readonly contract: Contract;
+  /** The hash of the contract's content; null where there is none. */
+  readonly contractVersion: string | null;
+}
+
+export interface Sources {
+  of(key: string): Source | undefined;
+}
+
+/** The message is for the user, and lists every problem. */
+export class ContractError extends Error {
+  override readonly name = "ContractError";
+}
+
+export function loadSources(files: readonly ContractFile[], options: ContractOptions): Sources {
+  const contracted = loadContracts(files, options);
+  const names = new Set(contracted.map(({ name }) => name));
+  return {
+    of(key) {
+      const source = contracted.find(({ prefix }) => key.startsWith(prefix));
+      if (source) return source;
+      const prefix = key.slice(0, key.indexOf("/") + 1);
+      if (prefix.length <= 1 || prefix === RECEIPTS_PREFIX) return undefined;
+      // Where a contract has taken the folder's name, the slash stays: no contract or other folder has one in its name.
+      const folder = prefix.slice(0, -1);
+      const name = names.has(folder) ? prefix : folder;
+      return { name, prefix, contract: defaultContract(name, prefix), contractVersion: null };
+    },
+  };
+}
+
+/** The sources that have a contract. */
+export function loadContracts(files: readonly ContractFile[], options: ContractOptions): Source[] {
+  const loaded: { source: Source; file: string }[] = [];
+  const problems: string[] = [];
+  for (const file of files) {
+    const reading = readContract(file, options);
+    if ("problems" in reading) {
+      for (const problem of reading.problems) problems.push(problem);
+      continue;
+    }
+    const { contract, where } = reading;
+    const { source: name, prefix } = contract;
+    for (const { source: other, file: otherFile } of loaded) {
+      if (other.name === name) {
+        problems.push(`${where(["source"])}: the source "${name}" already has a contract, in ${otherFile}`);
+      } else if (prefix.startsWith(other.prefix) || other.prefix.startsWith(prefix)) {
+        problems.push(`${where(["prefix"])}: the prefix "${prefix}" overlaps "${other.prefix}" of ${otherFile}`);
+      }
+    }
+    loaded.push({ source: { name, prefix, contract, contractVersion: sha256Hex(file.text) }, file: file.name });
+  }
+  if (problems.length > 0) {
+    const heading = problems.length === 1 ? "A contract has a problem:" : `Contracts have ${problems.length} problems:`;
+    throw new ContractError([heading, ...problems].join("\n  "));
+  }
+  return loaded.map(({ source }) => source);
+}

@@ -1,0 +1,90 @@
+import { algorithmsOf } from "../digest/algorithms.ts";
+import { canonicalJson } from "../digest/fingerprint.ts";
+import { type Finding, failure, information, warning } from "../rules/finding.ts";
+import type { Claim } from "./claim.ts";
+import type { Entry } from "./format.ts";
+import { folderOf, resolveListedPath } from "./paths.ts";
+import { quoted } from "./text.ts";
+
+const MAX_FILES = 500_000;
+const MAX_FINDINGS = 20;
+
+export function invalidManifest(file: string, cause: string, line?: number): Finding {
+  return failure("manifest-invalid", {
+    ...located(file, cause, line),
+    nextStep: "Ask the producer for a corrected manifest. Until then, none of its files can be checked.",
+  });
+}
+
+function located(file: string, cause: string, line: number | undefined) {
+  if (line === undefined) return { file, message: `${file}: ${cause}.` };
+  return { file, line, message: `${file}, line ${line}: ${cause}.` };
+}
+
+/** Gives one claim for each path or, if any entry is wrong, no claims at all. */
+export function collectClaims(file: string, entries: Iterable<Entry>): { claims: Claim[]; findings: Finding[] } {
+  const folder = folderOf(file);
+  const listed = new Map<string, { claim: Claim; line: number }>();
+  const problems: Finding[] = [];
+  const notes: Finding[] = [];
+
+  /** Gives the cause if the claim cannot be taken. */
+  function take(written: Claim, line: number): string | undefined {
+    const resolved = resolveListedPath(folder, written.path);
+    if ("problem" in resolved) return resolved.problem;
+    const claim = { ...written, path: resolved.path };
+    if (claim.path === file) {
+      const details = located(file, "it lists itself, which cannot be checked, so that entry is left out", line);
+      note(information("manifest-note", { ...details, nextStep: "Nothing needs to be done." }));
+      return undefined;
+    }
+    const earlier = listed.get(claim.path);
+    if (earlier && contradict(earlier.claim, claim)) {
+      return `${quoted(written.path)} has a different claim on line ${earlier.line}`;
+    }
+    listed.set(claim.path, earlier ? { ...earlier, claim: join(earlier.claim, claim) } : { claim, line });
+    return undefined;
+  }
+
+  function note(finding: Finding): void {
+    if (notes.length < MAX_FINDINGS) notes.push(finding);
+  }
+
+  for (const entry of entries) {
+    if (entry.kind === "unchecked") {
+      const nextStep = "If it is part of the delivery, ask the producer to send it and list it as a file.";
+      note(warning("manifest-note", { ...located(file, entry.cause, entry.line), nextStep }));
+      continue;
+    }
+    const cause = entry.kind === "claim" ? take(entry.claim, entry.line) : entry.cause;
+    if (cause !== undefined && problems.length === MAX_FINDINGS - 1) {
+      problems.push(invalidManifest(file, `${cause}; the rest of the manifest was not read`, entry.line));
+      break;
+    }
+    if (cause !== undefined) problems.push(invalidManifest(file, cause, entry.line));
+    if (listed.size > MAX_FILES) {
+      problems.push(invalidManifest(file, "it lists more than 500,000 files; split the delivery", entry.line));
+      break;
+    }
+  }
+
+  if (problems.length === 0 && listed.size === 0) problems.push(invalidManifest(file, "it lists no files"));
+  if (problems.length > 0) return { claims: [], findings: problems };
+  return { claims: Array.from(listed.values(), ({ claim }) => claim), findings: notes };
+}
+
+function contradict(a: Claim, b: Claim): boolean {
+  const differ = (one: unknown, other: unknown) =>
+    one !== undefined && other !== undefined && canonicalJson(one) !== canonicalJson(other);
+  return (
+    algorithmsOf(a.digests).some((algorithm) => differ(a.digests[algorithm], b.digests[algorithm])) ||
+    (["size", "records", "dialect", "sourceUrl"] as const).some((field) => differ(a[field], b[field])) ||
+    Object.entries(a.metadata ?? {}).some(([field, value]) => differ(value, b.metadata?.[field]))
+  );
+}
+
+/** A list may give one file a line for each algorithm. */
+function join(a: Claim, b: Claim): Claim {
+  const metadata = a.metadata && b.metadata && { metadata: { ...a.metadata, ...b.metadata } };
+  return { ...a, ...b, digests: { ...a.digests, ...b.digests }, ...metadata };
+}

@@ -1,0 +1,23 @@
+import type { Claim, Metadata } from "./claim.ts";
+
+/** What one part of a manifest says. A claim's path is still as the producer wrote it. Causes are clauses. */
+export type Entry =
+  | { readonly kind: "claim"; readonly line: number; readonly claim: Claim }
+  | { readonly kind: "problem"; readonly line: number; readonly cause: string }
+  | { readonly kind: "unchecked"; readonly line: number; readonly cause: string };
+
+export interface Listing {
+  readonly metadata: Metadata;
+  /** Lazy, so that reading stops at a limit. */
+  readonly entries: Iterable<Entry>;
+}
+
+/** A format knows its own grammar. Limits, decoding, paths and repeats are handled once for all of them. */
+export interface ManifestFormat {
+  readonly name: string;
+  /** Where it is lower than the limit for all manifests. */
+  readonly maxBytes?: number;
+  recognises(fileName: string): boolean;
+  /** Throws `MalformedError` when the text as a whole cannot be read. */
+  read(text: string, fileName: string): Listing;
+}

@@ -1,0 +1,144 @@
+import type { Digests } from "../../digest/algorithms.ts";
+import type { Dialect } from "../../table/counting.ts";
+import type { Claim, Metadata } from "../claim.ts";
+import type { Document } from "../document.ts";
+import { type Fields, readItems } from "../fields.ts";
+import type { Entry, Listing, ManifestFormat } from "../format.ts";
+import { parseJson } from "../json-document.ts";
+import { quoted } from "../text.ts";
+import { parseYaml } from "../yaml-document.ts";
+
+const MAX_METADATA_FIELDS = 24;
+const MAX_METADATA_CHARACTERS = 256;
+const REMOTE = /^(https?|ftps?):\/\//i;
+
+export const dataPackageJson: ManifestFormat = {
+  name: "data-package",
+  recognises: (fileName) => /^datapackage\.json$/i.test(fileName),
+  read: (text) => readPackage(parseJson(text)),
+};
+
+export const dataPackageYaml: ManifestFormat = {
+  name: "data-package",
+  // Parsing YAML takes about a hundred times its size in memory.
+  maxBytes: 2 * 1024 * 1024,
+  recognises: (fileName) => /^datapackage\.ya?ml$/i.test(fileName),
+  read: (text) => readPackage(parseYaml(text)),
+};
+
+function readPackage(document: Document): Listing {
+  const { rest, entries } = readItems(document, "resources", readResource);
+  return { metadata: shortScalars(rest), entries };
+}
+
+function readResource(fields: Fields, line: number): Entry[] {
+  const paths = pathsOf(fields);
+  const stated = claimedOf(fields);
+  const { digests, size, records } = stated;
+  if (paths.length > 1 && (Object.keys(digests).length > 0 || size !== undefined || records !== undefined)) {
+    fields.refuse(
+      "path",
+      "a hash, size or row count of several files together cannot be checked; list each as a resource",
+    );
+  }
+  // A name tells apart resources that share a file, so it is no claim on the file.
+  const metadata = shortScalars(fields.rest().filter(([key]) => !["name", "title", "description"].includes(key)));
+  const claimed = Object.keys(metadata).length > 0 ? { ...stated, metadata } : stated;
+  return paths.map((path) =>
+    REMOTE.test(path)
+      ? {
+          kind: "unchecked",
+          line,
+          cause: `the resource at ${quoted(withoutSecrets(path))} is remote, and was not checked`,
+        }
+      : { kind: "claim", line, claim: { path, ...claimed } },
+  );
+}
+
+/** None for a resource whose data is inline. */
+function pathsOf(fields: Fields): string[] {
+  const path = fields.take("path");
+  if (path === undefined) {
+    return fields.take("data") === undefined ? fields.refuse("path", 'a resource has neither "path" nor "data"') : [];
+  }
+  const paths: unknown[] = Array.isArray(path) ? path : [path];
+  if (paths.length > 0 && paths.every((part) => typeof part === "string")) return paths;
+  return fields.refuse("path", '"path" must be text, or a list of texts');
+}
+
+function claimedOf(fields: Fields): Omit<Claim, "path"> {
+  // Some releases of Frictionless write these under `stats`.
+  const stats = fields.section("stats");
+  const places = stats ? [fields, stats] : [fields];
+  const digests: Digests = {};
+  for (const place of places) {
+    const hash = place.text("hash");
+    if (hash) place.addDigest(digests, "hash", hash, "md5");
+    place.addNamedDigests(digests);
+  }
+  const agreed = (...names: string[]) => {
+    const counts = new Set(places.flatMap((place) => names.flatMap((name) => place.count(name) ?? [])));
+    if (counts.size > 1) fields.refuse("path", `a resource gives two different numbers of ${names[0]}`);
+    return [...counts][0];
+  };
+
+  const claimed: Omit<Claim, "path"> = { digests };
+  const size = agreed("bytes");
+  if (size !== undefined) claimed.size = size;
+  const records = agreed("rows", "count_of_rows", "row_count", "record_count");
+  if (records !== undefined) claimed.records = records;
+  const dialect = dialectOf(fields, records !== undefined);
+  if (dialect) claimed.dialect = dialect;
+  const sourceUrl = fields.text("source_url");
+  if (sourceUrl) claimed.sourceUrl = sourceUrl;
+  return claimed;
+}
+
+/** Only what differs from the usual, so that an ordinary table needs no second read. */
+function dialectOf(resource: Fields, hasRecordCount: boolean): Dialect | undefined {
+  if (typeof resource.take("dialect") === "string") {
+    if (!hasRecordCount) return undefined;
+    resource.refuse("dialect", "rows cannot be counted by a dialect in another file; write it in the resource");
+  }
+  const fields = resource.section("dialect");
+  if (!fields) return undefined;
+  const csv = fields.section("csv") ?? fields;
+  const unless = <T>(usual: T, value: T | undefined) => (value === usual || value === "" ? undefined : value);
+  const dialect: Dialect = {
+    delimiter: unless(",", csv.text("delimiter")),
+    quote: unless('"', csv.text("quoteChar")),
+    escape: unless('"', csv.text("escapeChar")),
+    comment: fields.text("commentChar") || undefined,
+    skipInitialSpace: unless(false, csv.flag("skipInitialSpace")),
+    headerRows: unless(1, headerRowsOf(fields)),
+  };
+  const stated = Object.entries(dialect).filter(([, value]) => value !== undefined);
+  return stated.length > 0 ? Object.fromEntries(stated) : undefined;
+}
+
+function headerRowsOf(dialect: Fields): number | undefined {
+  if (dialect.flag("header") === false) return 0;
+  const rows = dialect.take("headerRows");
+  if (rows === undefined) return undefined;
+  if (Array.isArray(rows) && rows.every((row) => Number.isSafeInteger(row) && row > 0)) {
+    return rows.reduce((last: number, row: number) => Math.max(last, row), 0);
+  }
+  return dialect.refuse("headerRows", '"headerRows" must be a list of row numbers');
+}
+
+/** Schemas, licences and long prose describe the data set, and would be repeated in every record of it. */
+function shortScalars(fields: [string, unknown][]): Metadata {
+  const isShort = (text: string) => text.length <= MAX_METADATA_CHARACTERS;
+  const kept = fields.flatMap(([key, value]) => {
+    const isScalar =
+      typeof value === "boolean" ||
+      (typeof value === "number" && Number.isFinite(value)) ||
+      (typeof value === "string" && isShort(value));
+    return isScalar && isShort(key) ? [[key, value] as const] : [];
+  });
+  return Object.fromEntries(kept.slice(0, MAX_METADATA_FIELDS));
+}
+
+function withoutSecrets(url: string): string {
+  return url.replace(/[?#].*/s, "").replace(/^(\w+:\/\/)[^/]*@/, "$1");
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { Algorithm, algorithmsOf, type Digests } from "../digest/algorithms.ts";
+import { fingerprint } from "../digest/fingerprint.ts";
+import type { Claim } from "../manifest/claim.ts";
+import { Count, Counting, tableFormatOf } from "../table/counting.ts";
+
+const MeasuredDigests = z
+  .partialRecord(Algorithm, z.string())
+  .refine((digests): digests is Digests & { sha256: string } => digests.sha256 !== undefined, "SHA-256 is missing");
+
+/** What one pass over one object version saw. */
+export const Measurement = z.object({
+  size: z.number(),
+  digests: MeasuredDigests,
+  /** By the plan's first way of counting. */
+  records: z.number().optional(),
+  /** Why records could not be counted that way. */
+  uncountable: z.string().optional(),
+  /** What each of the plan's ways of counting gave, by `countingKey`. */
+  counts: z.record(z.string(), Count).optional(),
+});
+export type Measurement = z.infer<typeof Measurement>;
+
+/** What a pass is asked to find out. */
+export const Plan = z.object({
+  algorithms: z.array(Algorithm),
+  /** More than one only where manifests read the same file in different dialects. */
+  countings: z.array(Counting).optional(),
+});
+export type Plan = z.infer<typeof Plan>;
+
+/** The plan for a file of which nothing is claimed yet. */
+export function planFor(path: string, algorithms: readonly Algorithm[]): Plan {
+  const format = tableFormatOf(path);
+  return planOf(algorithms, format === "unnamed" ? [] : [{ format }]);
+}
+
+export function planForClaim(claim: Claim): Plan {
+  const counting = countingFor(claim);
+  return planOf(algorithmsOf(claim.digests), counting ? [counting] : []);
+}
+
+export function mergePlans(a: Plan, b: Plan): Plan {
+  return planOf([...a.algorithms, ...b.algorithms], [...(a.countings ?? []), ...(b.countings ?? [])]);
+}
+
+/** False means that the file must be read again. */
+export function answers(measurement: Measurement, { algorithms, countings = [] }: Plan): boolean {
+  return (
+    algorithms.every((algorithm) => measurement.digests[algorithm] !== undefined) &&
+    countings.every((counting) => measurement.counts?.[countingKey(counting)] !== undefined)
+  );
+}
+
+/** The records of a file as the claim's manifest reads it; undefined if they were not counted that way. */
+export function countFor(claim: Claim, { counts, records, uncountable }: Measurement): Count | undefined {
+  const counting = countingFor(claim);
+  if (counts) return counting && counts[countingKey(counting)];
+  if (uncountable !== undefined) return { uncountable };
+  return records === undefined ? undefined : { records };
+}
+
+export function countingKey({ format, dialect }: Counting): string {
+  return dialect ? `${format}:${fingerprint(dialect).slice(0, 16)}` : format;
+}
+
+function countingFor({ path, records, dialect }: Claim): Counting | undefined {
+  const format = tableFormatOf(path);
+  if (format === "unnamed" && records === undefined) return undefined;
+  return dialect ? { format, dialect } : { format };
+}
+
+/** Equal plans come out identical, whatever the order of their parts. A stated dialect goes before a detected one. */
+function planOf(wanted: readonly Algorithm[], ways: readonly Counting[]): Plan {
+  const algorithms = Algorithm.options.filter((algorithm) => algorithm === "sha256" || wanted.includes(algorithm));
+  if (ways.length === 0) return { algorithms };
+  const byKey = new Map(ways.map((counting) => [countingKey(counting), counting]));
+  return { algorithms, countings: [...byKey].sort(([a], [b]) => (a < b ? 1 : -1)).map(([, counting]) => counting) };
+}

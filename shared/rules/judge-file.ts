@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { ALGORITHMS, algorithmsOf } from "../digest/algorithms.ts";
+import type { Claim } from "../manifest/claim.ts";
+import { countFor, Measurement } from "../measure/measurement.ts";
+import { type Finding, failure, warning } from "./finding.ts";
+
+/** What was found where a claim points. */
+export const Observation = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("measured"), measurement: Measurement }),
+  z.object({ kind: z.literal("absent") }),
+  z.object({ kind: z.literal("unreadable"), cause: z.string() }),
+]);
+export type Observation = z.infer<typeof Observation>;
+
+const SEND_AGAIN = "Ask the producer to send the file again, or a corrected manifest.";
+const NUMBER = new Intl.NumberFormat("en-US");
+
+export function judgeFile(claim: Claim, observation: Observation): Finding[] {
+  switch (observation.kind) {
+    case "absent":
+      return [missingFile(claim.path)];
+    case "unreadable":
+      return [unreadableFile(claim.path, observation.cause)];
+    case "measured":
+      return [judgeDigests, judgeSize, judgeRecords].flatMap((rule) => rule(claim, observation.measurement) ?? []);
+  }
+}
+
+/** At least one digest is claimed, and all that are claimed match. */
+export function digestsMatch(claim: Claim, measurement: Measurement): boolean {
+  return judgeDigests(claim, measurement) === undefined;
+}
+
+export function unreadableFile(file: string, cause: string): Finding {
+  return failure("file-unreadable", {
+    file,
+    message: `${file} could not be read: ${cause.replace(/\.$/, "")}.`,
+    nextStep: "Put a readable, ordinary file in its place.",
+  });
+}
+
+function missingFile(file: string): Finding {
+  const hasOuterSpace = /(^|\/)\s|\s$/.test(file);
+  return failure("file-missing", {
+    file,
+    message: hasOuterSpace
+      ? `${JSON.stringify(file)} is listed with white space around its name, and no file has that name.`
+      : `${file} is listed in the manifest but is not there.`,
+    nextStep: "Ask the producer to send the file, or a corrected manifest.",
+  });
+}
+
+function judgeDigests({ path: file, digests: claimed }: Claim, { digests }: Measurement): Finding | undefined {
+  const algorithms = algorithmsOf(claimed);
+  if (algorithms.length === 0) {
+    return warning("digest-unclaimed", {
+      file,
+      message: `The manifest gives no digest for ${file}, so damage to its content would go unseen.`,
+      nextStep: "Ask the producer to list a SHA-256 digest for each file.",
+    });
+  }
+  const unmatched = algorithms.filter((algorithm) => digests[algorithm] !== claimed[algorithm]);
+  const algorithm = unmatched.findLast((candidate) => digests[candidate] !== undefined) ?? unmatched[0];
+  if (!algorithm) return undefined;
+
+  const { title } = ALGORITHMS[algorithm];
+  const [expected, actual] = [claimed[algorithm], digests[algorithm]];
+  if (actual === undefined) {
+    return failure("digest-unmeasured", {
+      file,
+      expected,
+      message: `The ${title} digest of ${file} was not taken, so the manifest's claim is unchecked.`,
+      nextStep: "Check the file again.",
+    });
+  }
+  const message = `The ${title} digest of ${file} is not the one that the manifest lists.`;
+  return failure("digest-mismatch", { file, expected, actual, message, nextStep: SEND_AGAIN });
+}
+
+function judgeSize({ path: file, size: expected }: Claim, { size: actual }: Measurement): Finding | undefined {
+  if (expected === undefined || expected === actual) return undefined;
+  const message = `${file} has ${amount(actual, "byte")}, and the manifest lists ${NUMBER.format(expected)}.`;
+  return failure("size-mismatch", { file, expected, actual, message, nextStep: SEND_AGAIN });
+}
+
+function judgeRecords(claim: Claim, measurement: Measurement): Finding | undefined {
+  const { path: file, records: expected } = claim;
+  if (expected === undefined) return undefined;
+  const count = countFor(claim, measurement) ?? { uncountable: "it was not read as a table" };
+  if ("uncountable" in count) {
+    return failure("records-uncountable", {
+      file,
+      expected,
+      message: `The records of ${file} could not be counted: ${count.uncountable}.`,
+      nextStep: "Ask the producer for well-formed CSV or JSON Lines, or for a manifest without this record count.",
+    });
+  }
+  const actual = count.records;
+  if (actual === expected) return undefined;
+  const mayCountHeader = expected === actual + 1 && digestsMatch(claim, measurement);
+  return failure("record-count-mismatch", {
+    file,
+    expected,
+    actual,
+    message: `${file} has ${amount(actual, "record")}, and the manifest lists ${NUMBER.format(expected)}.`,
+    nextStep: mayCountHeader
+      ? "A table's header, a title above it and empty rows are not records. Ask the producer whether one was counted."
+      : SEND_AGAIN,
+  });
+}
+
+function amount(count: number, unit: string): string {
+  return `${NUMBER.format(count)} ${unit}${count === 1 ? "" : "s"}`;
+}

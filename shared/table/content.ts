@@ -1,0 +1,35 @@
+const SIGNATURES: readonly (readonly [string, string])[] = [
+  ["\x1f\x8b", "gzip data"],
+  ["\x28\xb5\x2f\xfd", "zstd data"],
+  ["\xfd7zXZ", "xz data"],
+  ["PK\x03\x04", "a zip archive or a workbook"],
+  ["\xd0\xcf\x11\xe0", "an old Office document"],
+  ["PAR1\x15", "Parquet"],
+  ["Obj\x01", "Avro"],
+  ["%PDF-", "a PDF document"],
+  ["-----BEGIN PGP MESSAGE", "encrypted"],
+];
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that text does not have.
+const CONTROL_BYTES = /[\x00-\x08\x0e-\x19]/g;
+/** Compressed and encrypted data has four times this share. A stray byte in a large table stays below it. */
+const MAX_CONTROL_SHARE = 0.02;
+
+/** What a file is, if its head (one character a byte) shows that it is not text. */
+export function binaryKindOf(head: string, delimiter: string | undefined): string | undefined {
+  const known = SIGNATURES.find(([signature]) => head.startsWith(signature));
+  if (known) return known[1];
+  if (/^BZh\d1AY&SY/.test(head)) return "bzip2 data";
+  const controls = head.match(CONTROL_BYTES)?.filter((byte) => byte !== delimiter).length ?? 0;
+  return controls > head.length * MAX_CONTROL_SHARE ? "binary data" : undefined;
+}
+
+/** What a text is, where its name does not say. */
+export function textKindOf(head: string): "delimited" | "json-lines" | "JSON document" | "markup" {
+  const text = head.trimStart();
+  if (/^<[?!a-z]/i.test(text)) return "markup";
+  if (/^\[\s*[[\]{"\d-]/.test(text)) return "JSON document";
+  if (!/^\{\s*["}]/.test(text)) return "delimited";
+  const [firstLine = ""] = text.split(/[\r\n]/, 1);
+  return firstLine.trimEnd().endsWith("}") ? "json-lines" : "JSON document";
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+
+/** What a manifest states of a delimited table. Whatever it leaves out is detected, or has its usual value. */
+export const Dialect = z.object({
+  delimiter: z.string().optional(),
+  quote: z.string().optional(),
+  escape: z.string().optional(),
+  comment: z.string().optional(),
+  skipInitialSpace: z.boolean().optional(),
+  /** Rows above the first record; 0 for a table with no header. */
+  headerRows: z.number().optional(),
+});
+export type Dialect = z.infer<typeof Dialect>;
+
+/** `unnamed` leaves it to the content whether a file is a delimited table or JSON Lines. */
+export const TableFormat = z.enum(["csv", "tsv", "psv", "jsonl", "unnamed"]);
+export type TableFormat = z.infer<typeof TableFormat>;
+
+/** One way to count a file's records. */
+export const Counting = z.object({ format: TableFormat, dialect: Dialect.optional() });
+export type Counting = z.infer<typeof Counting>;
+
+export const Count = z.union([z.object({ records: z.number() }), z.object({ uncountable: z.string() })]);
+export type Count = z.infer<typeof Count>;
+
+const FORMAT_BY_EXTENSION = new Map<string, TableFormat>([
+  ["csv", "csv"],
+  ["tsv", "tsv"],
+  ["psv", "psv"],
+  ["jsonl", "jsonl"],
+  ["ndjson", "jsonl"],
+]);
+
+export function tableFormatOf(path: string): TableFormat {
+  const extension = /\.([a-z]+)$/i.exec(path)?.[1] ?? "";
+  return FORMAT_BY_EXTENSION.get(extension.toLowerCase()) ?? "unnamed";
+}
