@@ -1,0 +1,98 @@
+import { closeSync, constants, type Dirent, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { type FileTree, type TreeEntry, type TreeFile, UnreadableError } from "../../shared/verify/file-tree.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+const SPECIAL_FILE = "it is a pipe, socket or device, not an ordinary file";
+
+/** Errors that belong to one file. Others, such as running out of descriptors, say nothing about the data. */
+const CAUSES: Readonly<Record<string, string>> = {
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EBUSY: "another program has locked it",
+  EIO: "the disk reported an error",
+  EISDIR: "it is a folder",
+  ELOOP: "it is a symbolic link that loops",
+  ENAMETOOLONG: "its path is too long",
+  ENOENT: "it is a broken symbolic link, has gone, or has a name that is not UTF-8",
+  ENOTDIR: "it is a broken symbolic link, or has gone",
+};
+
+/** Calls are synchronous: for a small file, a trip through the thread pool costs more than the read. */
+export function folderTree(folder: string): FileTree {
+  const root = realpathSync(folder);
+  return {
+    async *list() {
+      yield* walk(root, root, "", false);
+    },
+    file: async (path) => localFile(join(root, path)),
+  };
+}
+
+export function localFile(location: string): TreeFile {
+  const { size } = orUnreadable(() => statSync(location));
+  return {
+    size,
+    async *read() {
+      // Opening would otherwise wait for ever if a pipe has taken the file's place.
+      const descriptor = orUnreadable(() => openSync(location, constants.O_RDONLY | constants.O_NONBLOCK));
+      try {
+        for (let offset = 0; ; ) {
+          // The size only saves memory. Reading goes on to the real end, in case the file has grown.
+          const chunk = Buffer.allocUnsafe(offset > size ? CHUNK_BYTES : Math.min(size - offset + 1, CHUNK_BYTES));
+          const length = orUnreadable(() => readSync(descriptor, chunk));
+          if (length === 0) return;
+          offset += length;
+          yield chunk.subarray(0, length);
+        }
+      } finally {
+        closeSync(descriptor);
+      }
+    },
+  };
+}
+
+/** The path from `folder` to `location`, with forward slashes; undefined if it lies outside. */
+export function pathWithin(folder: string, location: string): string | undefined {
+  const path = relative(folder, location);
+  const segments = path.split(sep);
+  return segments[0] === ".." || isAbsolute(path) ? undefined : segments.join("/");
+}
+
+function* walk(root: string, folder: string, prefix: string, isLinked: boolean): Iterable<TreeEntry> {
+  for (const entry of orUnreadable(() => readdirSync(folder, { withFileTypes: true }))) {
+    const path = prefix + entry.name;
+    try {
+      if (entry.isFile()) yield { path };
+      else yield* visit(root, folder, entry, path, isLinked);
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      yield { path, obstacle: error.message };
+    }
+  }
+}
+
+function* visit(root: string, folder: string, entry: Dirent, path: string, isLinked: boolean): Iterable<TreeEntry> {
+  const location = join(folder, entry.name);
+  if (entry.isDirectory()) return yield* walk(root, location, `${path}/`, isLinked);
+  if (!entry.isSymbolicLink()) throw new UnreadableError(SPECIAL_FILE);
+
+  const target = orUnreadable(() => realpathSync(location));
+  if (pathWithin(root, target) === undefined) throw new UnreadableError("it is a symbolic link out of the delivery");
+  const stats = orUnreadable(() => statSync(target));
+  if (stats.isFile()) return yield { path };
+  if (!stats.isDirectory()) throw new UnreadableError(SPECIAL_FILE);
+  if (pathWithin(target, folder) !== undefined) throw new UnreadableError("it is a symbolic link that loops");
+  // Links within links could multiply the listing without bound.
+  if (isLinked) throw new UnreadableError("it is a link to a folder, inside another such link");
+  yield* walk(root, target, `${path}/`, true);
+}
+
+function orUnreadable<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    const cause = error instanceof Error && "code" in error ? CAUSES[String(error.code)] : undefined;
+    throw cause === undefined ? error : new UnreadableError(cause, { cause: error });
+  }
+}

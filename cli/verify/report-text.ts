@@ -1,0 +1,79 @@
+import type { Finding, Verdict } from "../../shared/rules/finding.ts";
+import type { DeliveryReport, VerifyReport } from "../../shared/verify/report.ts";
+import { findingLines } from "../findings-text.ts";
+import type { Io } from "../io.ts";
+import { printable } from "../terminal-text.ts";
+
+type Colors = Io["colors"];
+
+const MAX_DELIVERIES = 20;
+const MAX_FINDINGS = 10;
+const VERDICTS = {
+  fail: { rank: 0, color: "red", summary: "Failed" },
+  warn: { rank: 1, color: "yellow", summary: "Passed with warnings" },
+  pass: { rank: 2, color: "green", summary: "Passed" },
+} as const;
+const SEVERITY_RANKS = { error: 0, warning: 1, info: 2 } as const;
+
+/** A short report, the worst first. */
+export function reportLines({ verdict, deliveries }: VerifyReport, colors: Colors): string[] {
+  const worstFirst = deliveries.toSorted((a, b) => VERDICTS[a.verdict].rank - VERDICTS[b.verdict].rank);
+  return [
+    ...worstFirst.slice(0, MAX_DELIVERIES).flatMap((delivery) => deliveryLines(delivery, colors)),
+    ...leftOut(deliveries.length - MAX_DELIVERIES, "more delivery", "more deliveries", colors),
+    "",
+    summary(verdict, deliveries, colors),
+  ];
+}
+
+function deliveryLines({ manifest, verdict, files, findings }: DeliveryReport, colors: Colors): string[] {
+  const heading = [colors[VERDICTS[verdict].color](verdict.toUpperCase()), printable(manifest ?? "(no manifest)")];
+  if (files.length > 0) {
+    const bytes = files.reduce((sum, { size = 0 }) => sum + size, 0);
+    const counts = files.flatMap(({ records }) => records ?? []);
+    const totals = [amount(files.length, "file"), amount(bytes, "byte")];
+    if (counts.length > 0)
+      totals.push(
+        amount(
+          counts.reduce((sum, count) => sum + count),
+          "record",
+        ),
+      );
+    heading.push(colors.dim(totals.join(", ")));
+  }
+  const details = [
+    ...findings
+      .toSorted(bySeverity)
+      .slice(0, MAX_FINDINGS)
+      .flatMap((finding) => findingLines(finding, colors)),
+    ...leftOut(findings.length - MAX_FINDINGS, "more finding", "more findings", colors),
+  ];
+  return [heading.join("  "), ...details.map((line) => `  ${line}`)];
+}
+
+function summary(verdict: Verdict, deliveries: readonly DeliveryReport[], colors: Colors): string {
+  const files = deliveries.flatMap((delivery) => delivery.files);
+  const listed = new Set(files.map(({ path }) => path)).size;
+  const failed = new Set(files.filter((file) => file.verdict === "fail").map(({ path }) => path)).size;
+  const severities = deliveries.flatMap(({ findings }) => findings.map(({ severity }) => severity));
+  const tallies = (["error", "warning"] as const).flatMap((severity) => {
+    const count = severities.filter((other) => other === severity).length;
+    return count > 0 ? [amount(count, severity)] : [];
+  });
+  const checked =
+    amount(listed, "listed file") + (failed > 0 ? `, of which ${amount(failed, "failed", "failed")}` : "");
+  const { color, summary: outcome } = VERDICTS[verdict];
+  return `${colors.bold(colors[color](outcome))}: ${[checked, ...tallies].join("; ")}.`;
+}
+
+function bySeverity(a: Finding, b: Finding): number {
+  return SEVERITY_RANKS[a.severity] - SEVERITY_RANKS[b.severity];
+}
+
+function leftOut(count: number, one: string, many: string, colors: Colors): string[] {
+  return count > 0 ? [colors.dim(`… and ${amount(count, one, many)}; --json gives them all.`)] : [];
+}
+
+function amount(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
+}
