@@ -1,0 +1,113 @@
+import { zValidator } from "@hono/zod-validator";
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { parseRevisionId } from "../ledger/ids.ts";
+import { RevisionState } from "../ledger/items/revision.ts";
+import { manifestHistory, revisionHistory } from "./delivery-history.ts";
+import { fileHistory } from "./file-history.ts";
+import { describeDelivery, listDeliveries, type ReviewServices } from "./queries.ts";
+import { DEFAULT_ROWS, type ErrorResponse, MAX_ROWS } from "./responses.ts";
+
+export interface Identity {
+  readonly name: string;
+}
+
+const MAX_KEY_BYTES = 1024;
+const STATUSES = { "bad-request": 400, unauthenticated: 401, "not-found": 404, internal: 500 } as const;
+
+const BAD_CURSOR = "must be the `next` of an earlier answer";
+
+/** A place in the ledger's index. It travels as base64url, since it has a `#`. */
+const ListCursor = z
+  .string()
+  .transform((cursor) => Buffer.from(cursor, "base64url").toString())
+  .pipe(z.string().regex(/^\d{4}-[\w:.#-]{1,100}$/, BAD_CURSOR));
+
+const ListQuery = z.strictObject({
+  state: RevisionState.optional(),
+  source: z.string().min(1).optional(),
+  limit: z.coerce.number().int().min(1).max(MAX_ROWS).default(DEFAULT_ROWS),
+  cursor: ListCursor.optional(),
+});
+
+const HistoryQuery = z.strictObject({
+  cursor: z
+    .string()
+    .regex(/^[1-9]\d{0,14}$/, BAD_CURSOR)
+    .transform(Number)
+    .optional(),
+});
+
+const KeyQuery = HistoryQuery.extend({
+  key: z
+    .string()
+    .min(1)
+    .refine((key) => Buffer.byteLength(key) <= MAX_KEY_BYTES, `a key has at most ${MAX_KEY_BYTES} bytes`),
+});
+
+const IdParameter = z.object({
+  id: z.string().refine((id) => parseRevisionId(id) !== undefined, "must be an id from the list of deliveries"),
+});
+
+function refuse(context: Context, code: keyof typeof STATUSES, message: string) {
+  return context.json({ error: { code, message } } satisfies ErrorResponse, STATUSES[code]);
+}
+
+function valid<Target extends "query" | "param", Schema extends z.ZodType>(target: Target, schema: Schema) {
+  return zValidator(target, schema, (result, context) => {
+    if (result.success) return undefined;
+    const problems = result.error.issues.map(({ path, message }) => [...path.map(String), message].join(": "));
+    return refuse(context, "bad-request", `${problems.join("; ")}.`);
+  });
+}
+
+const unknownId = (context: Context, id: string) =>
+  refuse(context, "not-found", `No delivery has the id ${id}. Check it against the list of deliveries.`);
+
+/** What people may ask of the gate. `identify` says who is asking, or that nobody has proved who they are. */
+export function reviewApi(services: ReviewServices, identify: (context: Context) => Identity | undefined): Hono {
+  const { ledger } = services;
+  const api = new Hono();
+
+  api.use("/api/*", async (context, next) => {
+    context.header("cache-control", "no-store");
+    context.header("x-content-type-options", "nosniff");
+    return identify(context) ? next() : refuse(context, "unauthenticated", "The request proves no identity.");
+  });
+
+  api.get("/api/deliveries", valid("query", ListQuery), async (context) => {
+    const { deliveries, next } = await listDeliveries(ledger, context.req.valid("query"));
+    return context.json({ deliveries, next: next && Buffer.from(next).toString("base64url") });
+  });
+
+  api.get("/api/deliveries/:id", valid("param", IdParameter), async (context) => {
+    const { id } = context.req.valid("param");
+    const detail = await describeDelivery(services, id);
+    return detail ? context.json(detail) : unknownId(context, id);
+  });
+
+  api.get("/api/deliveries/:id/history", valid("param", IdParameter), valid("query", HistoryQuery), async (context) => {
+    const { id } = context.req.valid("param");
+    const history = await revisionHistory(ledger, id, context.req.valid("query").cursor);
+    return history ? context.json(history) : unknownId(context, id);
+  });
+
+  api.get("/api/history", valid("query", KeyQuery), async (context) => {
+    const { key, cursor } = context.req.valid("query");
+    const history = (await manifestHistory(ledger, key, cursor)) ?? (await fileHistory(ledger, key, cursor));
+    if (history) return context.json(history);
+    const advice = "Give its whole key in the landing bucket; one that has only just arrived may still be queued.";
+    return refuse(context, "not-found", `The ledger has nothing on ${key}. ${advice}`);
+  });
+
+  api.all("/api/*", (context) =>
+    refuse(context, "not-found", `The review API has no ${context.req.method} ${context.req.path}.`),
+  );
+
+  api.onError((error, context) => {
+    console.error(error);
+    return refuse(context, "internal", "The gate could not answer. Try again; its log has the cause.");
+  });
+
+  return api;
+}

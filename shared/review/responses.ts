@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { LedgerRecord } from "../ledger/items/record.ts";
+import { Attempts } from "../ledger/items/refetch-items.ts";
+import { Incident, Revision } from "../ledger/items/revision.ts";
+import { Finding } from "../rules/finding.ts";
+
+// What the review API answers. Where an answer has `next`, the same question with it as `cursor` gives older entries.
+
+export const MAX_ROWS = 1000;
+export const DEFAULT_ROWS = 100;
+
+export const ErrorResponse = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+export type ErrorResponse = z.infer<typeof ErrorResponse>;
+
+export const DeliveryRow = Revision.pick({
+  id: true,
+  source: true,
+  manifest: true,
+  revision: true,
+  state: true,
+  folder: true,
+  files: true,
+  summary: true,
+  openedAt: true,
+  updatedAt: true,
+});
+export type DeliveryRow = z.infer<typeof DeliveryRow>;
+
+/** One row for each revision, newest first. */
+export const DeliveryList = z.object({ deliveries: z.array(DeliveryRow), next: z.string().optional() });
+export type DeliveryList = z.infer<typeof DeliveryList>;
+
+export const IncidentRow = Incident.omit({ commit: true });
+
+export const DeliveryDetail = z.object({
+  delivery: DeliveryRow,
+  incident: IncidentRow.nullable(),
+  /** If `findingCount` is larger, the report or the receipt has all. Both are empty until there is a judgement. */
+  findings: z.array(Finding),
+  findingCount: z.number(),
+  quarantine: z
+    .object({
+      bucket: z.string(),
+      report: z.string(),
+      /** The report was deleted or changed, so the copies cannot be listed and the findings are the ledger's. */
+      reportLost: z.boolean(),
+      /** Each with its landing key. If `copyCount` is larger, the report has all. */
+      copies: z.array(z.object({ key: z.string(), copy: z.string() })),
+      copyCount: z.number(),
+    })
+    .nullable(),
+  receipt: z.object({ bucket: z.string(), key: z.string() }).nullable(),
+  /** For this version of the manifest, across revisions. `more` says that further files were tried. */
+  refetch: z.object({ files: z.array(Attempts.omit({ notBefore: true })), more: z.boolean() }),
+});
+export type DeliveryDetail = z.infer<typeof DeliveryDetail>;
+
+export const DeliveryHistory = z.object({
+  kind: z.literal("delivery"),
+  /** The revision that was asked for or, for a manifest's key, the newest. Null until the manifest has been read. */
+  delivery: DeliveryRow.nullable(),
+  /** Of all the delivery's revisions, oldest first. */
+  records: z.array(LedgerRecord),
+  /** False if one of these records was changed, or one among or next to them is gone. */
+  chainHolds: z.boolean(),
+  next: z.string().optional(),
+});
+export type DeliveryHistory = z.infer<typeof DeliveryHistory>;
+
+export const FileVersion = z.object({
+  version: z.string(),
+  seenAt: z.iso.datetime(),
+  sha256: z.string().optional(),
+  current: z.boolean(),
+  fate: z.enum(["judged", "superseded", "unchanged", "checking", "waiting-for-manifest", "waiting-for-delivery"]),
+  /** The revisions that judged it, or that it waits in. */
+  deliveries: z.array(DeliveryRow),
+});
+export type FileVersion = z.infer<typeof FileVersion>;
+
+export const FileHistory = z.object({
+  kind: z.literal("file"),
+  key: z.string(),
+  /** Oldest first. */
+  versions: z.array(FileVersion),
+  /** Of the revisions that judged these versions, oldest first. */
+  records: z.array(LedgerRecord),
+  chainHolds: z.boolean(),
+  next: z.string().optional(),
+});
+export type FileHistory = z.infer<typeof FileHistory>;
+
+export const History = z.discriminatedUnion("kind", [DeliveryHistory, FileHistory]);
+export type History = z.infer<typeof History>;
