@@ -1,5 +1,8 @@
 #!/usr/bin/env node
+import { historyCommand } from "./commands/history.ts";
 import { localCommand } from "./commands/local.ts";
+import { quarantineCommand } from "./commands/quarantine.ts";
+import { statusCommand } from "./commands/status.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { processIo } from "./process-io.ts";
 import { run } from "./run.ts";
@@ -13,4 +16,8 @@ process.on("uncaughtException", (error) => {
   process.exit(2);
 });
 
-await run([verifyCommand, localCommand], process.argv.slice(2), processIo());
+await run(
+  [verifyCommand, localCommand, statusCommand, historyCommand, quarantineCommand],
+  process.argv.slice(2),
+  processIo(),
+);

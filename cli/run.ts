@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import packageJson from "../package.json" with { type: "json" };
+import { ContractError } from "../shared/contract/sources.ts";
 import { type Io, UsageError } from "./io.ts";
 import { printable } from "./terminal-text.ts";
 
@@ -30,7 +31,7 @@ function failureOf(error: unknown): Failure {
   if (!(error instanceof Error)) return { code: "unexpected", message: String(error), text: String(error) };
   const { message } = error;
   if (error instanceof UsageError) return { code: "usage", message, text: message };
-  if (error.name === "ContractError") return { code: "contract-invalid", message, text: message };
+  if (error instanceof ContractError) return { code: "contract-invalid", message, text: message };
   return { code: "unexpected", message, text: error.stack ?? message };
 }
 

@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import type { Colors } from "picocolors/types.js";
+import { parseRevisionId } from "../../shared/ledger/ids.ts";
+import { DeliveryDetail } from "../../shared/review/responses.ts";
+import { findingLines } from "../findings-text.ts";
+import { type Io, UsageError } from "../io.ts";
+import { ask } from "../review/ask.ts";
+import { counted, deliveryName, statusText, timeText } from "../review/delivery-text.ts";
+import { connectionTo, type GateOptions, gateCommand, suggestion } from "../review/gate-options.ts";
+import { printable } from "../terminal-text.ts";
+
+const EXAMPLES = `
+Examples:
+  smartrun quarantine show 3f9a1c0b7d2e4f6a8b5c-1
+  smartrun quarantine show 3f9a1c0b7d2e4f6a8b5c-1 --stack Smartrun --json`;
+
+const s3Url = (bucket: string, key: string) => printable(`s3://${bucket}/${key}`);
+
+function overview({ delivery, incident, receipt }: DeliveryDetail, colors: Colors): string[] {
+  const field = (label: string, value: string) => `${colors.dim(label.padEnd(8))}  ${value}`;
+  return [
+    `${colors.bold(deliveryName(delivery))}  ${statusText(delivery.state, colors)}`,
+    printable(delivery.summary),
+    "",
+    field("id", `${printable(delivery.id)} (revision ${delivery.revision}, ${counted(delivery.files, "file")})`),
+    field("source", printable(delivery.source)),
+    field("opened", timeText(delivery.openedAt)),
+    field("updated", timeText(delivery.updatedAt)),
+    ...(incident ? [field("incident", `${printable(incident.id)} (${incident.state})`)] : []),
+    ...(receipt ? [field("receipt", s3Url(receipt.bucket, receipt.key))] : []),
+  ];
+}
+
+function findingsSection({ findings, findingCount, quarantine }: DeliveryDetail, colors: Colors): string[] {
+  const lines = findings.flatMap((finding) => findingLines(finding, colors));
+  const rest = findingCount - findings.length;
+  return rest > 0
+    ? [...lines, `and ${counted(rest, "more finding")} in the ${quarantine ? "report" : "receipt"}`]
+    : lines;
+}
+
+function refetchSection({ refetch }: DeliveryDetail): string[] {
+  const lines = refetch.files.flatMap(({ path, attempts, gaveUp }) => [
+    printable(path),
+    ...attempts.map(({ at, outcome, detail }) => `  ${timeText(at)}  ${outcome}: ${printable(detail)}`),
+    ...(gaveUp === undefined ? [] : [`  gave up: ${printable(gaveUp)}`]),
+  ]);
+  return refetch.more ? [...lines, "and more files"] : lines;
+}
+
+function quarantineSection({ quarantine }: DeliveryDetail): string[] {
+  if (!quarantine) return [];
+  const { bucket, report, reportLost, copies, copyCount } = quarantine;
+  return [
+    `report  ${s3Url(bucket, report)}${reportLost ? " (deleted or changed since it was written)" : ""}`,
+    ...copies.map(({ copy }) => `copy    ${s3Url(bucket, copy)}`),
+    ...(copyCount > copies.length ? [`and ${counted(copyCount - copies.length, "more file")} in the report`] : []),
+  ];
+}
+
+function detailLines(detail: DeliveryDetail, colors: Colors): string[] {
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length === 0 ? [] : ["", colors.bold(title), ...lines.map((line) => `  ${line}`)];
+  return [
+    ...overview(detail, colors),
+    ...section("Findings", findingsSection(detail, colors)),
+    ...section("Re-fetch", refetchSection(detail)),
+    ...section("In quarantine", quarantineSection(detail)),
+  ];
+}
+
+export function quarantineShowCommand(io: Io): Command {
+  return gateCommand("show")
+    .description("Show why a delivery failed, what re-fetch tried, and where the copies are")
+    .argument("<id>", "a delivery's id, from an alert or from `smartrun quarantine list`")
+    .addHelpText("after", EXAMPLES)
+    .action(async (id: string, options: GateOptions) => {
+      if (!parseRevisionId(id)) {
+        const list = suggestion(["quarantine", "list"], options);
+        throw new UsageError(`"${printable(id)}" is not a delivery's id. Find the id with: ${list}`);
+      }
+      const detail = await ask(await connectionTo(options), DeliveryDetail, `/deliveries/${id}`);
+      if (options.json) return io.json(detail);
+      io.out(detailLines(detail, io.colors).join("\n"));
+      io.err(`\nSee its records: ${suggestion(["history", id], options)}`);
+    });
+}

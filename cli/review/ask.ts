@@ -1,0 +1,55 @@
+import type { z } from "zod";
+import { ErrorResponse } from "../../shared/review/responses.ts";
+import { UsageError } from "../io.ts";
+import { printable } from "../terminal-text.ts";
+import type { Connection } from "./connection.ts";
+
+/** A little longer than API Gateway waits, so that its own answer comes first. */
+const TIMEOUT_MS = 35_000;
+
+type Parameters = Readonly<Record<string, string | number | undefined>>;
+
+/** `URLSearchParams` would write a space as `+`, which a signature's checker may read as a plus sign. */
+function queryString(parameters: Parameters): string {
+  return Object.entries(parameters)
+    .flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`]))
+    .join("&");
+}
+
+async function get(connection: Connection, url: URL): Promise<{ status: number; body: unknown }> {
+  const headers = await connection.headersFor(url);
+  try {
+    const response = await fetch(url, { headers, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return { status: response.status, body: await (isJson ? response.json() : response.text()) };
+  } catch (cause) {
+    const timedOut = cause instanceof Error && cause.name === "TimeoutError";
+    const slow = `The review API at ${connection.baseUrl} gave no answer in ${TIMEOUT_MS / 1000} s. Try again.`;
+    throw new UsageError(timedOut ? slow : connection.whenUnreachable, { cause });
+  }
+}
+
+/** Asks the review API one question. `path` follows `/api`. */
+export async function ask<T>(
+  connection: Connection,
+  schema: z.ZodType<T>,
+  path: string,
+  parameters: Parameters = {},
+): Promise<T> {
+  const url = new URL(`${connection.baseUrl}/api${path}`);
+  url.search = queryString(parameters);
+  const { status, body } = await get(connection, url);
+
+  if (status === 401 || status === 403) throw new UsageError(connection.whenRefused);
+  if (status !== 200) {
+    const refusal = ErrorResponse.safeParse(body);
+    if (refusal.success) throw new UsageError(printable(refusal.data.error.message));
+    throw new UsageError(`The review API at ${connection.baseUrl} answered ${status}. Check the gate's log.`);
+  }
+  const answer = schema.safeParse(body);
+  if (answer.success) return answer.data;
+  throw new UsageError(
+    `The answer from ${connection.baseUrl} is not one that this command knows. Use the same version of Smartrun as the gate.`,
+    { cause: answer.error },
+  );
+}

@@ -1,0 +1,10 @@
+/** Where a gate's review API is, and how to prove who is asking. */
+export interface Connection {
+  /** The URL that `/api/…` is appended to. */
+  readonly baseUrl: string;
+  headersFor(url: URL): Promise<Record<string, string>>;
+  /** What to tell the user when nothing answers. */
+  readonly whenUnreachable: string;
+  /** What to tell the user when the answer is 401 or 403. */
+  readonly whenRefused: string;
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { UsageError } from "../io.ts";
+import type { Connection } from "./connection.ts";
+import { localConnection } from "./local-connection.ts";
+import { shellWord } from "./shell-word.ts";
+
+const DEFAULT_FOLDER = ".smartrun";
+
+export interface GateOptions {
+  readonly local?: string;
+  readonly stack?: string;
+  readonly json?: boolean;
+}
+
+/** A command that needs a running gate. */
+export function gateCommand(name: string): Command {
+  return new Command(name)
+    .addOption(
+      new Option("--local <dir>", `the embedded gate's data folder (default: ${DEFAULT_FOLDER})`).conflicts("stack"),
+    )
+    .option("--stack <name>", "the gate's CloudFormation stack on AWS")
+    .option("--json", "print one JSON document");
+}
+
+export async function connectionTo({ local, stack }: GateOptions): Promise<Connection> {
+  // An unset shell variable must not pick another gate.
+  if (local === "" || stack === "") throw new UsageError(`--${local === "" ? "local" : "stack"} needs a value.`);
+  if (stack !== undefined) {
+    const { awsConnection } = await import("./aws-connection.ts");
+    return awsConnection(stack);
+  }
+  if (local === undefined && !existsSync(join(DEFAULT_FOLDER, "stack.json"))) {
+    throw new UsageError(
+      `Say which gate to ask: --local DIR or --stack NAME. To start one here: smartrun local --data ${DEFAULT_FOLDER}`,
+    );
+  }
+  return localConnection(local ?? DEFAULT_FOLDER);
+}
+
+/** A command to suggest, aimed at the same gate. */
+export function suggestion(words: readonly string[], { local, stack }: GateOptions): string {
+  const gate = [...(local === undefined ? [] : ["--local", local]), ...(stack === undefined ? [] : ["--stack", stack])];
+  return ["smartrun", ...words, ...gate].map(shellWord).join(" ");
+}
