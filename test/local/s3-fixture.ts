@@ -19,7 +19,9 @@ export async function temporaryFolder() {
 
 /** The SDK as a producer has it, but without retries, which would hide a fault. */
 export function connect(url: string, config: S3ClientConfig = {}) {
-  const s3 = new S3({ ...clientConfig(url), maxAttempts: 1, ...config });
+  // With no logger of its own, the SDK prints a warning for each streamed upload that fails.
+  const logger = { debug() {}, info() {}, warn() {}, error() {} };
+  const s3 = new S3({ ...clientConfig(url), maxAttempts: 1, logger, ...config });
   onTestFinished(() => s3.destroy());
   return s3;
 }

@@ -11,7 +11,13 @@ import {
 const MiB = 1024 ** 2;
 
 /** What a stand-in for S3 may lack. The tests that need it are skipped. */
-export type Gap = "write-conditions" | "multipart-conditions" | "path-like-keys" | "long-keys" | "missing-buckets";
+export type Gap =
+  | "write-conditions"
+  | "multipart-conditions"
+  | "etag-of-missing-key"
+  | "path-like-keys"
+  | "long-keys"
+  | "missing-buckets";
 
 export interface StoreUnderTest {
   readonly store: ObjectStore;
@@ -42,14 +48,14 @@ export async function* streamOf(bytes: Uint8Array, failure?: Error) {
 
 /** What every `ObjectStore` does. `open` is called for each test. */
 export function objectStoreContract(name: string, open: () => StoreUnderTest | Promise<StoreUnderTest>) {
-  describe(`${name}, as an object store`, { timeout: 120_000 }, () => {
+  describe(`${name}, as an object store`, () => {
     let subject: StoreUnderTest;
     let store: ObjectStore;
     beforeEach(async () => {
       subject = await open();
       store = subject.store;
-    }, 120_000);
-    afterEach(() => subject.close?.(), 120_000);
+    });
+    afterEach(() => subject.close?.());
 
     const lacks = (gap: Gap) => subject.gaps?.includes(gap) ?? false;
     const at = (key: string) => ({ bucket: subject.bucket, key });
@@ -183,16 +189,24 @@ export function objectStoreContract(name: string, open: () => StoreUnderTest | P
       const condition = await etagOf("a");
       await store.put(at("a"), Buffer.from("second"), { condition });
       await expect(store.put(at("a"), Buffer.from("third"), { condition })).rejects.toThrow(ConditionFailedError);
-      await expect(store.put(at("b"), Buffer.from("third"), { condition })).rejects.toThrow(ConditionFailedError);
-      expect([await get("a"), await get("b")]).toEqual(["second", undefined]);
+      expect(await get("a")).toBe("second");
+    });
+
+    it("matches no etag at a key that is missing or hidden", async ({ skip }) => {
+      skip(lacks("write-conditions") || lacks("etag-of-missing-key"));
+      await put("hidden");
+      const condition = await etagOf("hidden");
+      await store.hide(at("hidden"));
+      for (const key of ["missing", "hidden"]) {
+        await expect(store.put(at(key), Buffer.from("stale"), { condition })).rejects.toThrow(ConditionFailedError);
+        expect(await get(key)).toBeUndefined();
+      }
     });
 
     it("counts a hidden key as absent", async ({ skip }) => {
       skip(lacks("write-conditions"));
       await put("a");
-      const condition = await etagOf("a");
       await store.hide(at("a"));
-      await expect(store.put(at("a"), Buffer.from("stale"), { condition })).rejects.toThrow(ConditionFailedError);
       await store.put(at("a"), Buffer.from("again"), { condition: { absent: true } });
       expect(await get("a")).toBe("again");
     });
