@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { describe, expect, it } from "vitest";
 import { UsageError } from "../../cli/io.ts";
+import { ContractError } from "../../shared/contract/sources.ts";
 import { capturedRun } from "./captured-run.ts";
 
 const running = (action, words) =>
@@ -32,6 +33,11 @@ describe("running a command", () => {
       stdout: "",
       stderr: "error: No a\\u001b[2J.\nTry b.\n",
     });
+  });
+
+  it("shows an invalid contract's message alone", async () => {
+    const seen = await running(throwing(new ContractError("lab.yaml:3: unknown key.")), ["outer", "inner"]);
+    expect(seen).toEqual({ status: 2, stdout: "", stderr: "error: lab.yaml:3: unknown key.\n" });
   });
 
   it("gives no verdict, and a stack trace, for a fault of its own", async () => {
