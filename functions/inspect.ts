@@ -1,0 +1,17 @@
+import { parseArrivals } from "../events/arrival.ts";
+import { inspect } from "../shared/pipeline/inspect.ts";
+import { onLambda } from "./runtime/lambda.ts";
+import { type QueueHandler, queueHandler } from "./runtime/queue-handler.ts";
+import type { Runtime } from "./runtime/runtime.ts";
+
+export function inspectHandler(runtime: Runtime): QueueHandler {
+  return queueHandler(runtime, {
+    queue: "arrivals",
+    concurrency: 5,
+    async work(gate, body) {
+      for (const arrival of parseArrivals(body, gate.buckets.landing)) await inspect(gate, arrival);
+    },
+  });
+}
+
+export const handler = onLambda(inspectHandler);

@@ -1,0 +1,30 @@
+import { z } from "zod";
+
+const Name = z.string().min(1);
+
+const Environment = z.object({
+  LANDING_BUCKET: Name,
+  VERIFIED_BUCKET: Name,
+  QUARANTINE_BUCKET: Name,
+  WORK_BUCKET: Name,
+  LEDGER_TABLE: Name,
+  ARRIVALS_QUEUE_URL: z.url(),
+  SETTLE_QUEUE_URL: z.url(),
+  ALERTS_QUEUE_URL: z.url(),
+  EVENTS_QUEUE_URL: z.url(),
+  /** Only where the function may start it. */
+  REFETCH_WORKFLOW_ARN: Name.optional(),
+  ALLOW_PRIVATE_ORIGINS: z.stringbool().default(false),
+});
+export type Environment = z.output<typeof Environment>;
+
+/** What the stack must set on a function. */
+export type EnvironmentVariables = z.input<typeof Environment>;
+
+export function parseEnvironment(variables: Readonly<Record<string, string | undefined>>): Environment {
+  const parsed = Environment.safeParse(variables);
+  if (parsed.success) return parsed.data;
+  throw new Error(
+    `The function's environment is not as the stack sets it. Deploy the stack again.\n${z.prettifyError(parsed.error)}`,
+  );
+}

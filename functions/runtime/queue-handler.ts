@@ -1,0 +1,73 @@
+import type { SQSBatchResponse } from "aws-lambda";
+import pMap from "p-map";
+import { z } from "zod";
+import type { QueueName } from "../../shared/messaging/messenger.ts";
+import type { Gate } from "../../shared/pipeline/gate.ts";
+import type { Handler } from "./lambda.ts";
+import type { Runtime } from "./runtime.ts";
+
+const Message = z.object({
+  messageId: z.string(),
+  receiptHandle: z.string(),
+  body: z.string(),
+  attributes: z.object({ ApproximateReceiveCount: z.coerce.number() }),
+});
+type Message = z.infer<typeof Message>;
+
+const Batch = z.object({ Records: z.array(Message) });
+
+interface Consumer {
+  readonly queue: QueueName;
+  /** Messages of one batch that are worked on at once. */
+  readonly concurrency: number;
+  work(gate: Gate, body: string): Promise<unknown>;
+}
+
+export type QueueHandler = Handler<unknown, SQSBatchResponse>;
+
+/** Each message fails alone. One that keeps failing is moved to the dead-letter queue by SQS. */
+export function queueHandler(runtime: Runtime, { queue, concurrency, work }: Consumer): QueueHandler {
+  const { telemetry } = runtime.services;
+
+  async function succeeds(gate: Gate, body: string, messages: readonly Message[]): Promise<boolean> {
+    // A time-out would fail the whole batch, the finished messages too.
+    if (gate.deadline - gate.now() < gate.tuning.reserveMs) return false;
+    try {
+      await work(gate, body);
+      return true;
+    } catch (error) {
+      for (const { messageId, attributes } of messages) {
+        const attempt = attributes.ApproximateReceiveCount;
+        telemetry.log("error", "message failed", { queue, messageId, attempt, error: String(error) });
+      }
+      return false;
+    }
+  }
+
+  async function handBack({ messageId, receiptHandle, attributes }: Message): Promise<{ itemIdentifier: string }> {
+    try {
+      await runtime.retryLater(queue, receiptHandle, attributes.ApproximateReceiveCount);
+    } catch (error) {
+      // It is still reported as failed, and comes back when its visibility time-out ends.
+      telemetry.log("warn", "retry not brought forward", { queue, messageId, error: String(error) });
+    }
+    return { itemIdentifier: messageId };
+  }
+
+  return async (event, invocation) => {
+    const gate = runtime.gate(invocation);
+    const failures = await pMap(
+      byBody(Batch.parse(event).Records),
+      async ([body, messages]) => ((await succeeds(gate, body, messages)) ? [] : Promise.all(messages.map(handBack))),
+      { concurrency },
+    );
+    return { batchItemFailures: failures.flat() };
+  };
+}
+
+/** Equal messages share one run: all were sent before it began, so it sees whatever each of them announced. */
+function byBody(messages: readonly Message[]): Map<string, Message[]> {
+  const groups = new Map<string, Message[]>();
+  for (const message of messages) groups.set(message.body, [...(groups.get(message.body) ?? []), message]);
+  return groups;
+}

@@ -1,0 +1,97 @@
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { ChangeMessageVisibilityCommand, SQSClient } from "@aws-sdk/client-sqs";
+import type { Context } from "aws-lambda";
+import type { Sources } from "../../shared/contract/sources.ts";
+import { dynamoTable } from "../../shared/ledger/dynamo-table.ts";
+import { Ledger } from "../../shared/ledger/ledger.ts";
+import type { QueueName } from "../../shared/messaging/messenger.ts";
+import { sqsMessenger } from "../../shared/messaging/sqs-messenger.ts";
+import type { Workflows } from "../../shared/messaging/workflows.ts";
+import { httpOrigins } from "../../shared/origins/http-origins.ts";
+import type { Gate, Tuning } from "../../shared/pipeline/gate.ts";
+import { createS3Client } from "../../shared/storage/s3-client.ts";
+import { s3ObjectStore } from "../../shared/storage/s3-object-store.ts";
+import type { Telemetry } from "../../shared/telemetry/telemetry.ts";
+import { CALL_LIMITS } from "./clients.ts";
+import type { Environment } from "./environment.ts";
+
+/** Where a service is, and who calls it. On AWS it is empty: the SDK finds both in Lambda's environment. */
+export interface Connection {
+  readonly endpoint?: string;
+  readonly region?: string;
+  readonly credentials?: { readonly accessKeyId: string; readonly secretAccessKey: string };
+}
+
+/** All that differs between Lambda and the embedded gate. */
+export interface Host {
+  readonly connections: { readonly s3: Connection; readonly dynamodb: Connection; readonly sqs: Connection };
+  readonly workflows: Workflows;
+  readonly sources: Sources;
+  readonly telemetry: Telemetry;
+  readonly tuning: Tuning;
+  readonly allowLoopbackOrigins: boolean;
+  readonly restartedAt: number;
+  /** How long a failed message waits. It doubles with each failure. */
+  readonly retrySeconds: { readonly first: number; readonly longest: number };
+}
+
+export type Invocation = Pick<Context, "getRemainingTimeInMillis">;
+
+/** What a function keeps from one invocation to the next. */
+export interface Runtime {
+  readonly services: Omit<Gate, "deadline">;
+  gate(invocation: Invocation): Gate;
+  /** Brings a message back after a back-off, in place of the queue's visibility time-out of well over an hour. */
+  retryLater(queue: QueueName, receiptHandle: string, failures: number): Promise<void>;
+}
+
+export function createRuntime(environment: Environment, host: Host): Runtime {
+  const { connections, workflows, sources, telemetry, tuning, restartedAt, retrySeconds } = host;
+  const s3 = createS3Client(connections.s3);
+  const dynamodb = new DynamoDBClient({ ...CALL_LIMITS, ...connections.dynamodb });
+  const sqs = new SQSClient({ ...CALL_LIMITS, ...connections.sqs, useQueueUrlAsEndpoint: false });
+  const queueUrls = {
+    arrivals: environment.ARRIVALS_QUEUE_URL,
+    settle: environment.SETTLE_QUEUE_URL,
+    alerts: environment.ALERTS_QUEUE_URL,
+    events: environment.EVENTS_QUEUE_URL,
+  };
+  const services = {
+    buckets: {
+      landing: environment.LANDING_BUCKET,
+      verified: environment.VERIFIED_BUCKET,
+      quarantine: environment.QUARANTINE_BUCKET,
+      work: environment.WORK_BUCKET,
+    },
+    store: s3ObjectStore(s3),
+    ledger: new Ledger(dynamoTable(dynamodb, environment.LEDGER_TABLE)),
+    messenger: sqsMessenger(sqs, queueUrls),
+    origins: httpOrigins({
+      allowPrivateAddresses: environment.ALLOW_PRIVATE_ORIGINS,
+      allowLoopbackHttp: host.allowLoopbackOrigins,
+    }),
+    workflows,
+    sources,
+    telemetry,
+    tuning,
+    restartedAt,
+    now: Date.now,
+    random: Math.random,
+  };
+
+  return {
+    services,
+    gate: (invocation) => ({ ...services, deadline: Date.now() + invocation.getRemainingTimeInMillis() }),
+    async retryLater(queue, receiptHandle, failures) {
+      const ceiling = Math.min(retrySeconds.first * 2 ** (failures - 1), retrySeconds.longest);
+      const jittered = Math.ceil((ceiling * (1 + Math.random())) / 2);
+      await sqs.send(
+        new ChangeMessageVisibilityCommand({
+          QueueUrl: queueUrls[queue],
+          ReceiptHandle: receiptHandle,
+          VisibilityTimeout: jittered,
+        }),
+      );
+    },
+  };
+}
