@@ -1,0 +1,138 @@
+import { Duration } from "aws-cdk-lib";
+import { Rule, Schedule } from "aws-cdk-lib/aws-events";
+import { LambdaFunction } from "aws-cdk-lib/aws-events-targets";
+import { PolicyDocument, type PolicyStatement, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import { Architecture, Function as Lambda, Runtime } from "aws-cdk-lib/aws-lambda";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import { Construct } from "constructs";
+import type { EnvironmentVariables } from "../functions/runtime/environment.ts";
+import type { ShippedContracts } from "../functions/runtime/shipped-contracts.ts";
+import { functionCode } from "./function-code.ts";
+import { logGroup } from "./logs.ts";
+import {
+  allow,
+  inspectPermissions,
+  type Resources,
+  refetchPermissions,
+  reviewPermissions,
+  settlePermissions,
+  sweepPermissions,
+} from "./permissions.ts";
+import { RefetchWorkflow } from "./refetch-workflow.ts";
+
+/** One whole core, which is all that a hash can use. */
+const ONE_CORE_MB = 1769;
+const LONGEST_RUN = Duration.minutes(15);
+
+interface FunctionsProps extends Resources {
+  readonly contracts: ShippedContracts;
+  readonly allowPrivateOrigins: boolean;
+}
+
+interface FunctionSpec {
+  readonly description: string;
+  readonly memorySize: number;
+  readonly timeout: Duration;
+  readonly permissions: PolicyStatement[];
+  readonly environment?: Partial<EnvironmentVariables>;
+}
+
+/** The five functions, and what sets each of them going. */
+export class Functions extends Construct {
+  readonly review: Lambda;
+  readonly #props: FunctionsProps;
+
+  constructor(scope: Construct, id: string, props: FunctionsProps) {
+    super(scope, id);
+    this.#props = props;
+
+    const inspect = this.#function("Inspect", {
+      description: "Measures each file that lands",
+      memorySize: ONE_CORE_MB,
+      timeout: LONGEST_RUN,
+      permissions: inspectPermissions(props),
+    });
+    feed(inspect, props.queues.arrivals);
+
+    const refetch = this.#function("Refetch", {
+      description: "Fetches damaged and missing files from their origins",
+      memorySize: ONE_CORE_MB,
+      timeout: LONGEST_RUN,
+      permissions: refetchPermissions(props),
+      environment: { ALLOW_PRIVATE_ORIGINS: String(props.allowPrivateOrigins) },
+    });
+    const { stateMachine } = new RefetchWorkflow(this, "RefetchWorkflow", { refetch, longestRun: LONGEST_RUN });
+
+    const settle = this.#function("Settle", {
+      description: "Judges each delivery, and releases or quarantines it",
+      memorySize: ONE_CORE_MB,
+      timeout: LONGEST_RUN,
+      permissions: settlePermissions(props, stateMachine),
+      environment: { REFETCH_WORKFLOW_ARN: stateMachine.stateMachineArn },
+    });
+    feed(settle, props.queues.settle);
+
+    const sweep = this.#function("Sweep", {
+      description: "Acts on timers that are due, and finds files whose event was lost",
+      memorySize: 512,
+      timeout: Duration.minutes(5),
+      permissions: sweepPermissions(props),
+    });
+    new Rule(this, "SweepSchedule", {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      // The next sweep does whatever a missed one would have done.
+      targets: [new LambdaFunction(sweep, { retryAttempts: 0 })],
+    });
+
+    this.review = this.#function("Review", {
+      description: "Answers the review API",
+      memorySize: 1024,
+      // The HTTP API gives up after 30.
+      timeout: Duration.seconds(29),
+      permissions: reviewPermissions(props),
+    });
+  }
+
+  #function(id: string, { permissions, environment, ...sizing }: FunctionSpec): Lambda {
+    const name = id.toLowerCase();
+    const logs = logGroup(this, `${id}Logs`);
+    const writeLogs = allow(["logs:CreateLogStream", "logs:PutLogEvents"], [logs.logGroupArn]);
+    return new Lambda(this, id, {
+      ...sizing,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      code: functionCode(this, name, this.#props.contracts),
+      handler: "index.handler",
+      logGroup: logs,
+      role: new Role(this, `${id}Role`, {
+        assumedBy: new ServicePrincipal("lambda.amazonaws.com"),
+        inlinePolicies: { [name]: new PolicyDocument({ statements: [writeLogs, ...permissions] }) },
+      }),
+      environment: { ...resourceNames(this.#props), ...environment, POWERTOOLS_SERVICE_NAME: `smartrun-${name}` },
+    });
+  }
+}
+
+function resourceNames({ buckets, queues, table }: Resources): EnvironmentVariables {
+  return {
+    LANDING_BUCKET: buckets.landing.bucketName,
+    VERIFIED_BUCKET: buckets.verified.bucketName,
+    QUARANTINE_BUCKET: buckets.quarantine.bucketName,
+    WORK_BUCKET: buckets.work.bucketName,
+    LEDGER_TABLE: table.tableName,
+    ARRIVALS_QUEUE_URL: queues.arrivals.queueUrl,
+    SETTLE_QUEUE_URL: queues.settle.queueUrl,
+    ALERTS_QUEUE_URL: queues.alerts.queueUrl,
+    EVENTS_QUEUE_URL: queues.events.queueUrl,
+  };
+}
+
+function feed(consumer: Lambda, queue: IQueue): void {
+  consumer.addEventSourceMapping(`From${queue.node.id}`, {
+    eventSourceArn: queue.queueArn,
+    batchSize: 10,
+    reportBatchItemFailures: true,
+    // Reserved concurrency would throttle instead, and a throttled message moves towards the dead-letter queue.
+    maxConcurrency: 50,
+  });
+}

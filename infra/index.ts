@@ -1,0 +1,1 @@
+export { Smartrun, type SmartrunProps } from "./smartrun.ts";

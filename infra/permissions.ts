@@ -1,0 +1,114 @@
+// What each function may do, spelt out. The CDK's own grants add wildcards, and rights such as deleting versions.
+import type { ITable } from "aws-cdk-lib/aws-dynamodb";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
+import type { IndexName } from "../shared/ledger/table.ts";
+import type { Buckets } from "./buckets.ts";
+import type { Queues } from "./queues.ts";
+
+export interface Resources {
+  readonly buckets: Buckets;
+  readonly queues: Queues;
+  readonly table: ITable;
+}
+
+export function inspectPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
+  return [
+    consume(queues.arrivals),
+    ...readCurrent(buckets.landing),
+    readVersions(buckets.landing),
+    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    sendTo(queues.settle),
+  ];
+}
+
+export function settlePermissions({ buckets, queues, table }: Resources, refetch: IStateMachine): PolicyStatement[] {
+  return [
+    consume(queues.settle),
+    ...readCurrent(buckets.landing, buckets.work),
+    readVersions(buckets.landing),
+    listVersions(buckets.landing),
+    write(buckets.work, buckets.verified, buckets.quarantine),
+    addDeleteMarkers(buckets.verified),
+    onTable(table, "GetItem", "BatchGetItem", "PutItem", "Query"),
+    sendTo(queues.arrivals, queues.settle, queues.alerts, queues.events),
+    allow(["states:StartExecution"], [refetch.stateMachineArn]),
+  ];
+}
+
+export function sweepPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
+  return [
+    listVersions(buckets.landing),
+    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    queryIndexes(table, "due"),
+    sendTo(queues.arrivals, queues.settle, queues.alerts),
+  ];
+}
+
+export function refetchPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
+  return [
+    ...readCurrent(buckets.landing, buckets.work),
+    write(buckets.landing),
+    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    sendTo(queues.settle),
+  ];
+}
+
+export function reviewPermissions({ buckets, table }: Resources): PolicyStatement[] {
+  return [
+    ...readCurrent(buckets.work, buckets.quarantine),
+    onTable(table, "GetItem", "BatchGetItem", "Query"),
+    queryIndexes(table, "byTime", "bySource", "byState"),
+  ];
+}
+
+export function allow(actions: string[], resources: string[]): PolicyStatement {
+  return new PolicyStatement({ actions, resources });
+}
+
+const objectsIn = (buckets: IBucket[]) => buckets.map((bucket) => bucket.arnForObjects("*"));
+
+/** Without `ListBucket`, S3 answers 403 for a key that is absent, and absence could not be told from a fault. */
+function readCurrent(...buckets: IBucket[]): PolicyStatement[] {
+  const bucketArns = buckets.map(({ bucketArn }) => bucketArn);
+  return [allow(["s3:GetObject"], objectsIn(buckets)), allow(["s3:ListBucket"], bucketArns)];
+}
+
+function readVersions(bucket: IBucket): PolicyStatement {
+  return allow(["s3:GetObjectVersion"], objectsIn([bucket]));
+}
+
+function listVersions(bucket: IBucket): PolicyStatement {
+  return allow(["s3:ListBucketVersions"], [bucket.bucketArn]);
+}
+
+function write(...buckets: IBucket[]): PolicyStatement {
+  return allow(["s3:PutObject", "s3:AbortMultipartUpload"], objectsIn(buckets));
+}
+
+/** Removing a version would take `DeleteObjectVersion`, which no function has. */
+function addDeleteMarkers(bucket: IBucket): PolicyStatement {
+  return allow(["s3:DeleteObject"], objectsIn([bucket]));
+}
+
+function onTable(table: ITable, ...calls: ("GetItem" | "BatchGetItem" | "PutItem" | "Query")[]): PolicyStatement {
+  const actions = calls.map((call) => `dynamodb:${call}`);
+  return allow(actions, [table.tableArn]);
+}
+
+function queryIndexes(table: ITable, ...indexes: IndexName[]): PolicyStatement {
+  const indexArns = indexes.map((index) => `${table.tableArn}/index/${index}`);
+  return allow(["dynamodb:Query"], indexArns);
+}
+
+function consume(queue: IQueue): PolicyStatement {
+  const actions = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility", "sqs:GetQueueAttributes"];
+  return allow(actions, [queue.queueArn]);
+}
+
+function sendTo(...queues: IQueue[]): PolicyStatement {
+  const queueArns = queues.map(({ queueArn }) => queueArn);
+  return allow(["sqs:SendMessage"], queueArns);
+}

@@ -1,0 +1,27 @@
+import { Duration, RemovalPolicy } from "aws-cdk-lib";
+import { Queue, QueueEncryption, type QueueProps } from "aws-cdk-lib/aws-sqs";
+import { Construct } from "constructs";
+
+const DURABLE: QueueProps = {
+  // S3 cannot send to a queue under the `aws/sqs` key.
+  encryption: QueueEncryption.SQS_MANAGED,
+  enforceSSL: true,
+  retentionPeriod: Duration.days(14),
+  removalPolicy: RemovalPolicy.RETAIN,
+};
+
+/** Six times a function's longest run, as Lambda advises. A message that fails is brought back sooner. */
+const WORK_VISIBILITY = Duration.minutes(6 * 15);
+const USER_VISIBILITY = Duration.minutes(5);
+
+export class Queues extends Construct {
+  readonly arrivals = this.#withDeadLetters("Arrivals", WORK_VISIBILITY);
+  readonly settle = this.#withDeadLetters("Settle", WORK_VISIBILITY);
+  readonly alerts = this.#withDeadLetters("Alerts", USER_VISIBILITY);
+  readonly events = this.#withDeadLetters("Events", USER_VISIBILITY);
+
+  #withDeadLetters(id: string, visibilityTimeout: Duration): Queue {
+    const deadLetterQueue = { queue: new Queue(this, `${id}DeadLetters`, DURABLE), maxReceiveCount: 6 };
+    return new Queue(this, id, { ...DURABLE, visibilityTimeout, deadLetterQueue });
+  }
+}

@@ -1,0 +1,85 @@
+import { CfnOutput, Stack } from "aws-cdk-lib";
+import type { ITable } from "aws-cdk-lib/aws-dynamodb";
+import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
+import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import { Construct } from "constructs";
+import { loadSources } from "../shared/contract/sources.ts";
+import { readContractFiles } from "../shared/storage/contract-files.ts";
+import { Buckets } from "./buckets.ts";
+import { Functions } from "./functions.ts";
+import { ledgerTable } from "./ledger-table.ts";
+import { Queues } from "./queues.ts";
+import { ReviewApi } from "./review-api.ts";
+
+export interface SmartrunProps {
+  /**
+   * The folder of contracts. They are checked at synthesis, and deployed with the functions.
+   *
+   * @default - no contracts: each top-level folder of the landing bucket is a source
+   */
+  readonly contractsDirectory?: string;
+
+  /**
+   * Whether re-fetch may ask a listed origin whose address is private.
+   *
+   * @default false
+   */
+  readonly allowPrivateOrigins?: boolean;
+}
+
+/** The whole gate. Its buckets, ledger, queues and logs outlive the stack. */
+export class Smartrun extends Construct {
+  /** Where producers put files and manifests. */
+  readonly landingBucket: IBucket;
+  /** Released files under their landing keys, and receipts under `_receipts/`. */
+  readonly verifiedBucket: IBucket;
+  readonly quarantineBucket: IBucket;
+  readonly alertsQueue: IQueue;
+  readonly eventsQueue: IQueue;
+  readonly ledgerTable: ITable;
+  readonly #reviewApi: ReviewApi;
+
+  constructor(scope: Construct, id: string, { contractsDirectory, allowPrivateOrigins = false }: SmartrunProps = {}) {
+    super(scope, id);
+
+    const contracts = contractsDirectory === undefined ? [] : readContractFiles(contractsDirectory);
+    // A faulty contract must stop the deployment, not the deployed functions.
+    loadSources(contracts, { allowLoopback: false });
+
+    // Logical ids are made from these ids: renaming one would replace a resource that holds data.
+    const queues = new Queues(this, "Queues");
+    const buckets = new Buckets(this, "Buckets", { arrivals: queues.arrivals });
+    const table = ledgerTable(this, "Ledger");
+    const { review } = new Functions(this, "Functions", { buckets, queues, table, contracts, allowPrivateOrigins });
+    this.#reviewApi = new ReviewApi(this, "ReviewApi", { review });
+
+    this.landingBucket = buckets.landing;
+    this.verifiedBucket = buckets.verified;
+    this.quarantineBucket = buckets.quarantine;
+    this.alertsQueue = queues.alerts;
+    this.eventsQueue = queues.events;
+    this.ledgerTable = table;
+
+    const output = (key: string, value: string, description: string) =>
+      new CfnOutput(this, key, { value, description });
+    output("DropFilesAt", `${buckets.landing.s3UrlForObject()}/`, "Upload here, under a folder for each source");
+    output("LandingBucket", buckets.landing.bucketName, "What producers sent");
+    output("VerifiedBucket", buckets.verified.bucketName, "Released files and their receipts");
+    output("QuarantineBucket", buckets.quarantine.bucketName, "Failing files and their reports");
+    output("AlertsQueueUrl", queues.alerts.queueUrl, "Messages that need a person");
+    output("EventsQueueUrl", queues.events.queueUrl, "A message for each release");
+    output("ReviewApiUrl", this.#reviewApi.viewerUrl, "What the smartrun command asks");
+  }
+
+  /** Lets a principal see deliveries, records and reports, as `smartrun status --stack NAME` does. */
+  grantView(principal: IGrantable): Grant {
+    // The command finds the API among the stack's outputs.
+    const findApi = Grant.addToPrincipal({
+      grantee: principal,
+      actions: ["cloudformation:DescribeStacks"],
+      resourceArns: [Stack.of(this).stackId],
+    });
+    return this.#reviewApi.grantView(principal).combine(findApi);
+  }
+}
