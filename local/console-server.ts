@@ -1,0 +1,48 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { reviewApp } from "../functions/review.ts";
+import type { Runtime } from "../functions/runtime/runtime.ts";
+import { close, isFromThisMachine, listen, type Service } from "./loopback.ts";
+
+const FRONT_PAGE = `<!doctype html>
+<html lang="en">
+<title>Smartrun</title>
+<h1>Smartrun is running</h1>
+<p>See its deliveries with <code>smartrun status --local DIR</code>, where DIR is the data folder.
+<p>The review API is under <code>/api</code>. It takes the content of <code>DIR/token</code> as a bearer token.
+</html>`;
+
+interface ConsoleOptions {
+  readonly port: number;
+  readonly token: string;
+  readonly runtime: Runtime;
+}
+
+export async function startConsole({ port, token, runtime }: ConsoleOptions): Promise<Service> {
+  const api = reviewApp(runtime, ({ req }) => {
+    const offered = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "")?.[1];
+    return offered !== undefined && isSameSecret(offered, token) ? { name: "local" } : undefined;
+  });
+  const app = new Hono().get("/", (context) => context.html(FRONT_PAGE)).mount("/", api.fetch);
+  const respond = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+
+  const server = createServer((request, response) => {
+    if (isFromThisMachine(request)) void respond(request, response);
+    else response.writeHead(403, { "content-type": "text/plain" }).end("The gate answers only at its own address.\n");
+  });
+  return {
+    url: await listen(server, port),
+    close() {
+      server.closeAllConnections();
+      return close(server);
+    },
+  };
+}
+
+/** Digests are compared, since they have one length. */
+function isSameSecret(offered: string, secret: string): boolean {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(offered), digest(secret));
+}

@@ -1,0 +1,148 @@
+import path from "node:path";
+import { type ContractFile, loadSources } from "../shared/contract/sources.ts";
+import { DEFAULT_TUNING, type Tuning } from "../shared/pipeline/gate.ts";
+import type { Telemetry } from "../shared/telemetry/telemetry.ts";
+import { Background } from "./background.ts";
+import { connectionTo, REGION } from "./connection.ts";
+import { startConsole } from "./console-server.ts";
+import { type Credentials, openDataFolder } from "./data-folder.ts";
+import { type FolderPaths, Folders } from "./folders/folders.ts";
+import { onPort } from "./loopback.ts";
+import { startS3Endpoint } from "./s3/server.ts";
+import { startDynamoDb } from "./stand-ins/dynamodb.ts";
+import { LocalFunctions } from "./stand-ins/lambda.ts";
+import { notifyQueues } from "./stand-ins/notifications.ts";
+import { startSqs } from "./stand-ins/sqs.ts";
+import { readWiring } from "./wiring.ts";
+
+/** The sweep runs each second, so each does little; and on one machine, no call is long on its way. */
+const TUNING: Tuning = { ...DEFAULT_TUNING, lapStretch: 20, retryMs: 30_000, leaseMarginMs: 3000 };
+const RETRY_SECONDS = { first: 1, longest: 2 };
+const STOP_GRACE_MS = 5000;
+
+export interface GateOptions {
+  readonly data: string;
+  readonly contracts: readonly ContractFile[];
+  /** The console's. S3, SQS and DynamoDB take the next three. 0 picks free ports. */
+  readonly port: number;
+  readonly telemetry: Telemetry;
+}
+
+/** The content of stack.json. */
+export interface StackFile {
+  readonly region: string;
+  readonly credentials: Credentials;
+  readonly endpoints: Readonly<Record<"s3" | "sqs" | "dynamodb" | "console", string>>;
+  readonly buckets: Readonly<Record<"landing" | "verified" | "quarantine", string>>;
+  readonly queues: Readonly<Record<"alerts" | "events", string>>;
+}
+
+export interface RunningGate {
+  readonly stack: StackFile;
+  readonly folders: FolderPaths;
+  /** Whether verified/ and quarantine/ show all that has been written to their buckets. */
+  areMirrorsCurrent(): boolean;
+  /** Work that it cuts short is taken up at the next start. */
+  stop(): Promise<void>;
+}
+
+interface Closable {
+  close(): Promise<void>;
+}
+
+/** The whole gate in this process: the stack's own handlers and the real SDK, over stand-ins on loopback. */
+export async function startGate(options: GateOptions): Promise<RunningGate> {
+  const opened: Closable[] = [];
+  async function stop(): Promise<void> {
+    for (const part of opened.splice(0).reverse()) await part.close();
+  }
+  try {
+    return { ...(await assemble(options, opened)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Each part goes into `opened` as soon as it is open, so that a failure half-way leaves nothing behind. */
+async function assemble(
+  { data: folder, contracts, port, telemetry }: GateOptions,
+  opened: Closable[],
+): Promise<Omit<RunningGate, "stop">> {
+  const sources = loadSources(contracts, { allowLoopback: true });
+  const wiring = await readWiring();
+  const data = await openDataFolder(folder);
+  opened.push(data);
+  const { credentials } = data;
+  const restartedAt = Date.now();
+  const background = new Background(telemetry);
+  const folders = new Folders(data, background);
+
+  async function serve<Service extends Closable>(
+    name: string,
+    offset: number,
+    start: (port: number) => Promise<Service>,
+  ) {
+    const own = port === 0 ? 0 : port + offset;
+    const service = await onPort(name, own, () => start(own));
+    opened.push(service);
+    return service;
+  }
+
+  const dynamodb = await serve("DynamoDB", 3, (port) =>
+    startDynamoDb({ directory: path.join(data.internal, "dynamodb"), port, credentials, tables: wiring.tables }),
+  );
+  const sqs = await serve("SQS", 2, (port) => startSqs({ port, credentials, queues: wiring.queues }));
+  const s3 = await serve("S3", 1, (port) =>
+    startS3Endpoint({
+      directory: path.join(data.internal, "s3"),
+      port,
+      credentials,
+      region: REGION,
+      buckets: Object.keys(wiring.buckets),
+      onEvent(notification) {
+        folders.noteChanges(notification);
+        return notifyQueues(notification, wiring.buckets, sqs);
+      },
+      onError: (error) => background.telemetry.log("error", "S3 endpoint failed", { error: String(error) }),
+    }),
+  );
+
+  const functions = new LocalFunctions({
+    wiring,
+    sqs,
+    background,
+    host: {
+      connections: {
+        s3: connectionTo(s3.url, credentials),
+        sqs: connectionTo(sqs.url, credentials),
+        dynamodb: connectionTo(dynamodb.url, credentials),
+      },
+      sources,
+      telemetry: background.telemetry,
+      tuning: TUNING,
+      allowLoopbackOrigins: true,
+      restartedAt,
+      retrySeconds: RETRY_SECONDS,
+    },
+  });
+  const review = functions.runtime("review");
+  const consoleServer = await serve("the console", 0, (port) =>
+    startConsole({ port, token: data.token, runtime: review }),
+  );
+
+  opened.push({ close: () => background.stop(STOP_GRACE_MS) });
+  functions.start();
+  await folders.start(review.services);
+
+  const { landing, verified, quarantine } = review.services.buckets;
+  const stack = {
+    region: REGION,
+    credentials,
+    endpoints: { s3: s3.url, sqs: sqs.url, dynamodb: dynamodb.url, console: consoleServer.url },
+    buckets: { landing, verified, quarantine },
+    queues: { alerts: sqs.urlOf("alerts"), events: sqs.urlOf("events") },
+  };
+  await data.announce(stack);
+  return { stack, folders: folders.paths, areMirrorsCurrent: () => folders.areMirrorsCurrent };
+}

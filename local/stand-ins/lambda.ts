@@ -1,0 +1,94 @@
+import { inspectHandler } from "../../functions/inspect.ts";
+import { refetchHandler } from "../../functions/refetch.ts";
+import { parseEnvironment } from "../../functions/runtime/environment.ts";
+import { createRuntime, type Host, type Invocation, type Runtime } from "../../functions/runtime/runtime.ts";
+import { settleHandler } from "../../functions/settle.ts";
+import { sweepHandler } from "../../functions/sweep.ts";
+import { sweepAfterRestart } from "../../shared/pipeline/sweep.ts";
+import type { Background } from "../background.ts";
+import type { FunctionName, Wiring } from "../wiring.ts";
+import { deliverBatch } from "./event-source.ts";
+import type { Sqs } from "./sqs.ts";
+import { localWorkflows } from "./step-functions.ts";
+
+/** More than one, so that a long read holds up nothing else. */
+const WORKERS_PER_QUEUE = 4;
+/** Not the stack's minute: here someone is watching, and timers are to run on time. */
+const SWEEP_PAUSE_MS = 1000;
+
+const QUEUE_HANDLERS = { inspect: inspectHandler, settle: settleHandler };
+
+interface LambdaOptions {
+  readonly wiring: Wiring;
+  readonly host: Omit<Host, "workflows">;
+  readonly sqs: Sqs;
+  readonly background: Background;
+}
+
+/** The stack's functions in this process, each with its own environment. Each is told its time-out, but never killed. */
+export class LocalFunctions {
+  readonly #options: LambdaOptions;
+  readonly #host: Host;
+  readonly #refetch: ReturnType<typeof refetchHandler>;
+
+  constructor(options: LambdaOptions) {
+    const { wiring, host, background } = options;
+    this.#options = options;
+    const workflows = localWorkflows(wiring.workflows, (name, event) => this.#runTask(name, event), background);
+    this.#host = { ...host, workflows };
+    this.#refetch = refetchHandler(this.runtime("refetch"));
+  }
+
+  runtime(name: FunctionName): Runtime {
+    const { wiring, sqs } = this.#options;
+    const variables = Object.entries(wiring.functions[name].Environment.Variables).map(([variable, value]) => [
+      variable,
+      variable.endsWith("_QUEUE_URL") ? sqs.urlOf(value) : value,
+    ]);
+    return createRuntime(parseEnvironment(Object.fromEntries(variables)), this.#host);
+  }
+
+  start(): void {
+    this.#pollQueues();
+    this.#sweep();
+  }
+
+  #pollQueues(): void {
+    const { wiring, sqs, background } = this.#options;
+    for (const { FunctionName: name, EventSourceArn: queue, BatchSize } of Object.values(wiring.eventSources)) {
+      for (let worker = 0; worker < WORKERS_PER_QUEUE; worker++) {
+        const handler = QUEUE_HANDLERS[name](this.runtime(name));
+        background.repeat(name, 0, () =>
+          deliverBatch({
+            client: sqs.client,
+            queueUrl: sqs.urlOf(queue),
+            batchSize: BatchSize,
+            stopping: background.stopping,
+            invoke: (event) => handler(event, this.#invocation(name)),
+          }),
+        );
+      }
+    }
+  }
+
+  #sweep(): void {
+    const runtime = this.runtime("sweep");
+    const handler = sweepHandler(runtime);
+    let hasCaughtUp = false;
+    this.#options.background.repeat("sweep", SWEEP_PAUSE_MS, async () => {
+      if (hasCaughtUp) await handler({}, this.#invocation("sweep"));
+      else await sweepAfterRestart(runtime.gate(this.#invocation("sweep")));
+      hasCaughtUp = true;
+    });
+  }
+
+  #runTask(name: string, event: unknown): Promise<unknown> {
+    if (name !== "refetch") throw new Error(`The embedded gate runs no task called ${name}.`);
+    return this.#refetch(event, this.#invocation(name));
+  }
+
+  #invocation(name: FunctionName): Invocation {
+    const deadline = Date.now() + this.#options.wiring.functions[name].Timeout * 1000;
+    return { getRemainingTimeInMillis: () => deadline - Date.now() };
+  }
+}

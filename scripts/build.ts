@@ -1,0 +1,60 @@
+import { chmod, mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { type BuildOptions, build, type OutputFile } from "esbuild";
+
+const FUNCTIONS = ["inspect", "settle", "sweep", "refetch", "review"];
+
+/** The SDK is CommonJS, and calls `require` for Node's own modules. */
+const REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
+
+const startedAt = new Date();
+
+await Promise.all([
+  bundle("dist/cli", { entryPoints: ["cli/main.ts"], packages: "external", splitting: true }),
+  bundle("dist/infra", { entryPoints: ["infra/index.ts", "infra/app.ts"], packages: "external", splitting: true }),
+  // These hold the SDK too, so that Lambda runs the release that was tested.
+  bundle("dist/functions", {
+    entryPoints: FUNCTIONS.map((name) => ({ in: `functions/${name}.ts`, out: `${name}/index` })),
+    outExtension: { ".js": ".mjs" },
+    mainFields: ["module", "main"],
+    banner: { js: REQUIRE },
+  }),
+]);
+await chmod("dist/cli/main.js", 0o755);
+
+// Imported late: synthesis needs the functions' bundles.
+const { synthesizeWiring } = await import("./wiring.ts");
+await write("dist/local/wiring.json", JSON.stringify(synthesizeWiring(), null, 2));
+
+// scripts/prepare.mjs builds again when any source is newer than this.
+await write("dist/.built", "");
+await utimes("dist/.built", startedAt, startedAt);
+
+/** Replaces a folder's files without emptying it first, so that a build that fails leaves the last good one. */
+async function bundle(outdir: string, options: BuildOptions): Promise<void> {
+  const { outputFiles } = await build({
+    ...options,
+    outdir,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node20",
+    write: false,
+  });
+  await Promise.all(outputFiles.map((file) => write(file.path, file.contents)));
+  await removeAllBut(outputFiles, outdir);
+}
+
+async function removeAllBut(files: readonly OutputFile[], folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const entry = path.resolve(folder, name);
+    const isWanted = files.some((file) => file.path === entry || file.path.startsWith(entry + path.sep));
+    if (!isWanted) await rm(entry, { recursive: true, force: true });
+  }
+}
+
+async function write(file: string, content: string | Uint8Array): Promise<void> {
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, content);
+}
