@@ -57,3 +57,12 @@ export interface Gate {
   /** Work begun before this time is known to be dead: the embedded gate's start, and 0 on AWS. */
   readonly restartedAt: number;
 }
+
+export function randomToken(gate: Gate): string {
+  const part = () => Math.floor(gate.random() * 2 ** 40).toString(16);
+  return `${part()}-${part()}`;
+}
+
+export function isoTime(time: number): string {
+  return new Date(time).toISOString();
+}

@@ -13,6 +13,7 @@ import { Timer } from "./timer.ts";
 export const AdoptedManifest = ManifestVersion.extend({
   generation: z.number(),
   size: z.number(),
+  arrivedAt: z.number(),
   claims: PagedList,
   findings: z.array(Finding),
   metadata: Metadata,
@@ -44,7 +45,6 @@ export const Outbox = z.object({
   alerts: z.array(Alert),
   events: z.array(Announcement),
   launches: z.array(RefetchRun),
-  wakes: z.array(z.string()),
 });
 export type Outbox = z.infer<typeof Outbox>;
 

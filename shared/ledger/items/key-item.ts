@@ -4,7 +4,10 @@ import { Timer } from "./timer.ts";
 
 /** Tells whether two versions of a key hold the same thing: their SHA-256, or a stand-in where there is none. */
 const Content = z.string();
-export const NO_CONTENT = "absent";
+const NO_CONTENT = "absent";
+
+/** Why a version is `unreadable`. */
+export const ARCHIVED = "it is in an archive storage class";
 
 /** A delivery's interest in a key. */
 export const Listing = z.object({

@@ -27,9 +27,7 @@ export const Judgement = Tally.extend({
 export type Judgement = z.infer<typeof Judgement>;
 
 const page = z.number();
-const release = { judgement: Judgement, copies: PagedList, mendedFolders: z.array(z.string()) };
-export const WrittenReceipt = z.object({ key: z.string(), version: z.string() });
-export type WrittenReceipt = z.infer<typeof WrittenReceipt>;
+const release = { judgement: Judgement, copies: PagedList };
 
 /** Where a delivery's work stands. Each step does one page and can be done again, so any phase survives a crash. */
 export const Phase = z.discriminatedUnion("name", [
@@ -51,12 +49,12 @@ export const Phase = z.discriminatedUnion("name", [
     name: z.literal("announcing"),
     ...release,
     logFrom: z.number(),
-    receipt: WrittenReceipt,
+    receipt: z.object({ key: z.string(), version: z.string() }),
     dropped: PagedList,
-    /** Pages of `dropped` that are still to be withdrawn from the verified bucket. */
-    toWithdraw: z.number(),
+    withdraw: z.boolean(),
+    page,
   }),
-  z.object({ name: z.literal("quarantining"), page, judgement: Judgement, refetchable: z.boolean() }),
+  z.object({ name: z.literal("quarantining"), judgement: Judgement, entries: PagedList, refetchable: z.boolean() }),
   z.object({ name: z.literal("watching"), page }),
   z.object({
     name: z.literal("gathering"),

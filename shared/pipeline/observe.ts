@@ -1,0 +1,46 @@
+import type { Stamped } from "../ledger/collection.ts";
+import { type KeyItem, newKeyItem } from "../ledger/items/key-item.ts";
+import { timerAt } from "../ledger/items/timer.ts";
+import type { Gate } from "./gate.ts";
+import { roleOf } from "./role.ts";
+import { noteSkipped } from "./trail.ts";
+
+/**
+ * Brings the ledger up to date with what S3 holds at a landing key. Events come late and in any order, so they are
+ * never believed: S3 is asked after the item is read, and its answer is kept only if nobody has stored another since.
+ */
+export async function observe(gate: Gate, key: string): Promise<Stamped<KeyItem>> {
+  let stored = await gate.ledger.keys.read(key);
+  for (;;) {
+    const before = stored.value ?? newKeyItem(key);
+    const now = await gate.store.head({ bucket: gate.buckets.landing, key });
+    if (now?.version === before.current?.version) return stored;
+
+    if (before.current && roleOf(gate, key).kind !== "ignored") {
+      const sha256 = before.current.measurement?.digests.sha256;
+      await noteSkipped(gate, { key, ...before.current, sha256 }, "superseded");
+    }
+    const changed = {
+      generation: before.generation + 1,
+      current: now ? { ...now, arrivedAt: gate.now() } : null,
+      // If this invocation dies before the version is read, the sweep sends for it.
+      timer: timerAt(gate.deadline + gate.tuning.leaseMarginMs),
+    };
+    let overtaken = false;
+    stored = await gate.ledger.keys.update(
+      key,
+      (item = before) => {
+        overtaken = item.generation !== before.generation;
+        return overtaken ? undefined : { ...item, ...changed };
+      },
+      stored,
+    );
+    if (!overtaken) return stored;
+  }
+}
+
+/** Asks inspect to look at these keys. A timer must cover each request, since it can be lost. */
+export async function requestInspection(gate: Gate, keys: readonly string[]): Promise<void> {
+  const requests = keys.map((key) => ({ inspect: key }));
+  if (requests.length > 0) await gate.messenger.send("arrivals", requests);
+}

@@ -1,0 +1,33 @@
+import { Buffer } from "node:buffer";
+import { sha256Hex } from "../digest/fingerprint.ts";
+
+// Where the gate puts things. Keys are joined as text, since `//` and `..` mean nothing to S3.
+
+export const MAX_KEY_BYTES = 1024;
+
+/** Up to and with the last slash; empty for a key with none. */
+export function folderOf(key: string): string {
+  return key.slice(0, key.lastIndexOf("/") + 1);
+}
+
+export function receiptKey(manifestKey: string): string {
+  return fitted("_receipts/", `${manifestKey}.json`);
+}
+
+export function reportKey(revision: string): string {
+  return `${revision}/report.json`;
+}
+
+export function quarantineKey(revision: string, landingKey: string): string {
+  return fitted(`${revision}/files/`, landingKey);
+}
+
+/** Where the whole would be too long, a hash takes the place of the name's start, so that its end stays readable. */
+function fitted(prefix: string, name: string): string {
+  if (Buffer.byteLength(prefix + name) <= MAX_KEY_BYTES) return prefix + name;
+  const head = `${prefix}${sha256Hex(name).slice(0, 32)}~`;
+  const characters = [...name];
+  let excess = Buffer.byteLength(head + name) - MAX_KEY_BYTES;
+  while (excess > 0) excess -= Buffer.byteLength(characters.shift() ?? "");
+  return head + characters.join("");
+}

@@ -1,0 +1,137 @@
+import type { RefetchProgress, RefetchRun } from "../../../events/refetch.ts";
+import { inParallel } from "../../async/in-parallel.ts";
+import type { Source } from "../../contract/sources.ts";
+import { deliveryOfRevision } from "../../ledger/ids.ts";
+import type { DeliveryItem } from "../../ledger/items/delivery-item.ts";
+import type { RefetchStatus } from "../../ledger/items/refetch-items.ts";
+import type { Gate } from "../gate.ts";
+import { readPage } from "../pages.ts";
+import { sourceOf } from "../role.ts";
+import { fails, Pin } from "../settle/pin.ts";
+import { wakeDelivery } from "../wake.ts";
+import { afterAttempt, attempt } from "./attempt.ts";
+import { refetchUrl } from "./target.ts";
+
+/** Requests to one producer at a time. */
+const CONCURRENCY = 4;
+/** Keeps an execution under Step Functions' 25,000 history events. The delivery starts another after it. */
+const MAX_ROUNDS = 2000;
+/** Left of an invocation after a request, to finish the upload and note the attempt. */
+const WRAP_UP_MS = 30_000;
+
+interface Round {
+  readonly gate: Gate;
+  readonly run: RefetchRun;
+  readonly source: Source;
+  readonly folder: string;
+  readonly manifestKey: string;
+  readonly manifestVersion: string;
+  requests: number;
+  /** The origin has asked for a pause, which holds for all its files. */
+  paused: boolean;
+}
+
+type FileState = { kind: "done" } | { kind: "later"; at: number } | { kind: "gave-up"; reason: string };
+
+/** The workflow's Fetch state: one attempt at each failed file that is due one. */
+export async function refetchRound(gate: Gate, run: RefetchRun): Promise<RefetchProgress> {
+  const ended = { run, next: "end", waitSeconds: 0 } as const;
+  const delivery = await gate.ledger.deliveries.get(deliveryOfRevision(run.revision));
+  const refetch = delivery?.progress.refetch;
+  if (!delivery || refetch?.revision !== run.revision || refetch.launch !== run.launch) return ended;
+
+  const earlier = await gate.ledger.refetches.get(run.revision);
+  const rounds = (earlier?.launch === run.launch ? earlier.rounds : 0) + 1;
+  if (earlier?.result || rounds > MAX_ROUNDS) return ended;
+  await report(gate, run, { rounds, aliveUntil: gate.deadline + gate.tuning.leaseMarginMs });
+
+  const states = await tryFiles(gate, run, delivery);
+  const later = states.flatMap((state) => (state.kind === "later" ? state.at : []));
+  if (later.length === 0) {
+    const gaveUp = states.find((state) => state.kind === "gave-up")?.reason;
+    await report(gate, run, { rounds, aliveUntil: gate.now(), result: { gaveUp } });
+    return ended;
+  }
+  // The delivery needs every file, so waiting for the slowest costs nothing, and keeps the rounds few.
+  const resumeAt = later.reduce((latest, at) => Math.max(latest, at), gate.now());
+  await report(gate, run, { rounds, aliveUntil: resumeAt + gate.tuning.retryMs });
+  return { run, next: "wait", waitSeconds: Math.max(Math.ceil((resumeAt - gate.now()) / 1000), 0) };
+}
+
+/** The workflow's Conclude state. The delivery reads the result itself, under its lease. */
+export async function endRefetch(gate: Gate, { run }: RefetchProgress): Promise<void> {
+  await wakeDelivery(gate, deliveryOfRevision(run.revision));
+}
+
+async function report(gate: Gate, { revision, launch }: RefetchRun, sign: Omit<RefetchStatus, "launch" | "seenAt">) {
+  await gate.ledger.refetches.update(revision, (status) =>
+    status && (status.launch > launch || status.result) ? undefined : { launch, seenAt: gate.now(), ...sign },
+  );
+}
+
+async function tryFiles(
+  gate: Gate,
+  run: RefetchRun,
+  { manifestKey, folder, progress }: DeliveryItem,
+): Promise<FileState[]> {
+  const { refetch } = progress;
+  if (!refetch || manifestKey === null) return [];
+  const { manifestVersion, pins } = refetch;
+  const source = sourceOf(gate, manifestKey);
+  const round: Round = { gate, run, source, folder, manifestKey, manifestVersion, requests: 0, paused: false };
+
+  const states: FileState[] = [];
+  for (let page = 0; page < pins.pages; page++) {
+    const failing = (await readPage(gate, pins, Pin, page)).filter(fails);
+    if (failing.length === 0) continue;
+    // Under a newer manifest, these claims are no longer what the producer means.
+    const manifest = await gate.store.head({ bucket: gate.buckets.landing, key: manifestKey });
+    if (manifest?.version !== manifestVersion) return [];
+    states.push(...(await inParallel(failing, CONCURRENCY, (pin) => tryFile(round, pin))));
+    if (round.paused || !hasTimeForRequest(round)) {
+      if (page + 1 < pins.pages) states.push({ kind: "later", at: gate.now() });
+      break;
+    }
+  }
+  return states;
+}
+
+async function tryFile(round: Round, pin: Pin): Promise<FileState> {
+  const { gate, run, source } = round;
+  const { path } = pin.claim;
+  const current = await gate.store.head({ bucket: gate.buckets.landing, key: pin.key });
+  if (current?.etag !== pin.file?.etag) return { kind: "done" };
+  const url = refetchUrl(pin, round);
+  const policy = source.contract.refetch;
+  if (url === undefined || !policy) return { kind: "gave-up", reason: `${path} cannot be mended from an origin` };
+
+  const id = { delivery: deliveryOfRevision(run.revision), manifestVersion: round.manifestVersion, path };
+  const stored = await gate.ledger.attempts.read(id);
+  const before = stored.value ?? { path, attempts: [], notBefore: 0 };
+  if (before.gaveUp) return { kind: "gave-up", reason: `for ${path}, ${before.gaveUp}` };
+  if (before.notBefore > gate.now() || round.paused || !hasTimeForRequest(round))
+    return { kind: "later", at: before.notBefore };
+
+  round.requests++;
+  const timeoutMs = Math.min(policy.timeoutMs, gate.deadline - gate.now() - WRAP_UP_MS);
+  const outcome = await attempt(gate, pin, url, { ...policy, timeoutMs });
+  // Whether the producer has acted, or our own write was repeated, the next round finds out.
+  if (outcome.kind === "overtaken") return { kind: "later", at: gate.now() + 1000 };
+  if (outcome.kind === "failed" && outcome.error.retryAfterMs !== undefined) round.paused = true;
+
+  const after = afterAttempt(gate, before, outcome, policy);
+  await gate.ledger.attempts.update(id, () => after, stored);
+  const summary = `${path}, attempt ${after.attempts.length}: ${after.attempts.at(-1)?.detail}.`;
+  const fields = { source: source.name, delivery: run.revision, manifest: round.manifestKey, summary };
+  gate.telemetry.log("info", outcome.kind === "replaced" ? "file refetched" : "refetch attempt failed", fields);
+
+  if (outcome.kind === "replaced") return { kind: "done" };
+  return after.gaveUp
+    ? { kind: "gave-up", reason: `for ${path}, ${after.gaveUp}` }
+    : { kind: "later", at: after.notBefore };
+}
+
+/** A request that our own deadline cut short would count against the origin. The first has all the time there is. */
+function hasTimeForRequest({ gate, source, requests }: Round): boolean {
+  return requests === 0 || gate.deadline - gate.now() - WRAP_UP_MS >= (source.contract.refetch?.timeoutMs ?? 0);
+}

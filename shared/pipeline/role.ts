@@ -1,0 +1,32 @@
+import { defaultContract } from "../contract/contract.ts";
+import type { Source } from "../contract/sources.ts";
+import { isIgnored } from "../manifest/ignored.ts";
+import { isManifest } from "../manifest/manifest.ts";
+import type { Gate } from "./gate.ts";
+
+/** Holds the keys that lie in no source's prefix, so that they too end in quarantine and not in silence. */
+export const NO_SOURCE: Source = {
+  name: "(none)",
+  prefix: "",
+  contract: defaultContract("(none)", ""),
+  contractVersion: null,
+};
+
+export interface Role {
+  readonly source: Source;
+  /** The key without the source's prefix. */
+  readonly path: string;
+  readonly kind: "manifest" | "file" | "ignored";
+}
+
+export function sourceOf(gate: Gate, key: string): Source {
+  return gate.sources.of(key) ?? NO_SOURCE;
+}
+
+/** What a landing key is, by its name alone. */
+export function roleOf(gate: Gate, key: string): Role {
+  const source = sourceOf(gate, key);
+  const path = key.slice(source.prefix.length);
+  if (path === "" || isIgnored(path)) return { source, path, kind: "ignored" };
+  return { source, path, kind: source !== NO_SOURCE && isManifest(path) ? "manifest" : "file" };
+}

@@ -1,0 +1,152 @@
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import type { Source } from "../../contract/sources.ts";
+import { Algorithm } from "../../digest/algorithms.ts";
+import { fingerprint } from "../../digest/fingerprint.ts";
+import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
+import type { KeyItem } from "../../ledger/items/key-item.ts";
+import { Claim, type Metadata } from "../../manifest/claim.ts";
+import { type Manifest, readManifest } from "../../manifest/manifest.ts";
+import { failure } from "../../rules/finding.ts";
+import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
+import type { Gate } from "../gate.ts";
+import { observe } from "../observe.ts";
+import { emptyList, writeList } from "../pages.ts";
+import { MAX_KEY_BYTES } from "../places.ts";
+import { noteJudged } from "../trail.ts";
+import type { HeldDelivery } from "./held-delivery.ts";
+import { stopRefetching } from "./incidents.ts";
+import { firstFindings } from "./tally.ts";
+
+/** Of a manifest's own metadata, what goes into each record. The rest stays in the manifest's pinned version. */
+const MAX_METADATA_BYTES = 4096;
+
+type Current = NonNullable<KeyItem["current"]>;
+
+/** If the manifest has a new version, or is gone, the delivery starts again from that. */
+export async function adoptManifest(held: HeldDelivery, key: string): Promise<void> {
+  const { gate } = held;
+  const item = await gate.ledger.keys.get(key);
+  if (!item || item.generation === held.progress.seenGeneration) return;
+  const { generation, current } = item;
+  if (!current) return forgetManifest(held, generation);
+
+  const { source } = held;
+  const read = await readVersion(gate, source, key, current);
+  if (!read) {
+    await observe(gate, key);
+    return adoptManifest(held, key);
+  }
+  const { format, claims, findings, metadata } = confined(gate, source, key, read.manifest);
+  const manifest: AdoptedManifest = {
+    key,
+    version: current.version,
+    sha256: read.sha256,
+    format,
+    generation,
+    size: current.size,
+    arrivedAt: current.arrivedAt,
+    claims: await writeList(gate, emptyList(gate, held.id, "claims"), Claim, claims),
+    findings: firstFindings(findings),
+    metadata: smallFields(metadata),
+    print: printOf(claims) ?? current.version,
+    standing: "new",
+    refetched: false,
+    lastArrivalAt: current.arrivedAt,
+  };
+  await rememberAlgorithms(gate, source, claims);
+  await held.commit((commit) => {
+    const phase = { name: "joining", page: 0 };
+    const named = { name: source.name, prefix: source.prefix };
+    Object.assign(commit.progress, { source: named, manifest, seenGeneration: generation, phase });
+    commit.openRevision(claims.length);
+  });
+}
+
+/** Notes which revision judged the manifest's own version. */
+export async function noteManifestJudged(held: HeldDelivery): Promise<void> {
+  if (held.progress.manifest) await noteJudged(held.gate, [held.progress.manifest], held.revision);
+}
+
+async function forgetManifest(held: HeldDelivery, generation: number): Promise<void> {
+  await held.commit((commit) => {
+    const { progress } = commit;
+    if (progress.revision.pending) commit.supersede(commit.revision, "Its manifest was deleted before it was judged.");
+    stopRefetching(commit, "its manifest was deleted");
+    progress.manifest = undefined;
+    progress.seenGeneration = generation;
+    progress.phase = { name: "idle" };
+  });
+}
+
+/** Undefined when the version has been deleted for good. */
+async function readVersion(gate: Gate, source: Source, key: string, { version, size }: Current) {
+  const path = key.slice(source.prefix.length);
+  let sha256: string | undefined;
+  async function* read() {
+    const hash = createHash("sha256");
+    for await (const chunk of gate.store.read({ bucket: gate.buckets.landing, key, version })) {
+      hash.update(chunk);
+      yield chunk;
+    }
+    sha256 = hash.digest("hex");
+  }
+  try {
+    const manifest = await readManifest({ path, size, read });
+    return { manifest, sha256 };
+  } catch (error) {
+    if (error instanceof VersionGoneError) return undefined;
+    if (!(error instanceof ArchivedError)) throw error;
+    return { manifest: refused("unknown", path, "is in an archive storage class", "Upload it again."), sha256 };
+  }
+}
+
+/** A folder can hold another source's prefix, and not every path can be a key. */
+function confined(gate: Gate, source: Source, key: string, manifest: Manifest): Manifest {
+  const refuse = (cause: string) =>
+    refused(
+      manifest.format,
+      key.slice(source.prefix.length),
+      cause,
+      "Correct that entry, and upload the manifest again.",
+    );
+  for (const { path } of manifest.claims) {
+    const listed = source.prefix + path;
+    const shown = JSON.stringify(path.slice(0, 200));
+    const bytes = Buffer.from(listed);
+    if (bytes.length > MAX_KEY_BYTES) return refuse(`lists ${shown}, whose key would pass ${MAX_KEY_BYTES} bytes`);
+    if (bytes.includes(0) || bytes.toString() !== listed) return refuse(`lists ${shown}, which no key can be`);
+    if (gate.sources.of(listed)?.name !== source.name) return refuse(`lists ${shown}, which belongs to another source`);
+  }
+  return manifest;
+}
+
+function refused(format: string, file: string, cause: string, nextStep: string): Manifest {
+  const findings = [failure("manifest-invalid", { file, message: `${file} ${cause}.`, nextStep })];
+  return { format, claims: [], findings, metadata: {} };
+}
+
+/** Only digests prove that two manifests describe the same data. */
+function printOf(claims: readonly Claim[]): string | undefined {
+  if (claims.length === 0 || claims.some(({ digests }) => Object.keys(digests).length === 0)) return undefined;
+  return fingerprint(claims.map(({ path, digests }) => fingerprint([path, digests])).sort());
+}
+
+function smallFields(metadata: Metadata): Metadata {
+  let room = MAX_METADATA_BYTES;
+  const fitting = Object.entries(metadata).filter((field) => {
+    const bytes = Buffer.byteLength(JSON.stringify(field));
+    if (bytes > room) return false;
+    room -= bytes;
+    return true;
+  });
+  return Object.fromEntries(fitting);
+}
+
+async function rememberAlgorithms(gate: Gate, source: Source, claims: readonly Claim[]): Promise<void> {
+  if (claims.length === 0) return;
+  const algorithms = Algorithm.options.filter((algorithm) => claims.some(({ digests }) => algorithm in digests));
+  await gate.ledger.habits.update(source.name, (habits) =>
+    String(habits?.algorithms) === String(algorithms) ? undefined : { algorithms },
+  );
+}

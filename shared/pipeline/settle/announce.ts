@@ -1,0 +1,102 @@
+import { Buffer } from "node:buffer";
+import { z } from "zod";
+import type { Receipt } from "../../../events/documents.ts";
+import { deliveryOfRevision } from "../../ledger/ids.ts";
+import type { PagedList } from "../../ledger/items/paged-list.ts";
+import type { Judgement, PhaseNamed } from "../../ledger/items/phase.ts";
+import { isoTime } from "../gate.ts";
+import { emptyList, readList, readPage, writeList } from "../pages.ts";
+import { receiptKey } from "../places.ts";
+import { judgedPart, manifestPart, putDocument } from "./documents.ts";
+import type { HeldDelivery } from "./held-delivery.ts";
+import { closeMended, isMendedBy, stopRefetching } from "./incidents.ts";
+import { takeBack } from "./plain-keys.ts";
+import { Copy } from "./release.ts";
+import { counted } from "./tally.ts";
+
+/** Of the dropped keys, how much the event names. It waits in a ledger item, which holds 400 KB. */
+const MAX_DROPPED_BYTES = 64_000;
+
+const passVerdict = ({ verdict }: Judgement) => (verdict === "pass" ? "pass" : "warn");
+
+/** The atomic step of a release. All that goes into it was saved before, so a repeat writes the same bytes. */
+export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receipting">): Promise<void> {
+  const { gate, manifest } = held;
+  const copies = await readList(gate, phase.copies, Copy, (copy) => [copy]);
+  const listed = new Set(copies.map(({ file }) => file.key));
+  const { lastReleased } = held.progress;
+  const dropped = lastReleased
+    ? await readList(gate, lastReleased, Copy, ({ file: { key } }) => (listed.has(key) ? [] : [key]))
+    : [];
+
+  const receipt: Receipt = {
+    ...judgedPart(held, phase.judgement),
+    manifest: manifestPart(manifest),
+    verdict: passVerdict(phase.judgement),
+    files: copies.map(({ file }) => file),
+    findings: [...manifest.findings, ...copies.flatMap(({ findings }) => findings)],
+    dropped,
+  };
+  const key = receiptKey(manifest.key);
+  const version = await putDocument(gate, { bucket: gate.buckets.verified, key }, receipt);
+
+  const list = await writeList(gate, emptyList(gate, held.id, "dropped"), z.string(), dropped);
+  const withdraw = held.source.contract.delivery.dropped === "withdraw";
+  held.enter({ ...phase, name: "announcing", receipt: { key, version }, dropped: list, withdraw, page: 0 });
+}
+
+/** Withdraws dropped files where the contract asks for that, logs the release, and tells consumers. */
+export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing">): Promise<void> {
+  const { gate, revision, manifest } = held;
+  if (phase.withdraw && phase.page < phase.dropped.pages) {
+    const keys = await readPage(gate, phase.dropped, z.string(), phase.page);
+    await takeBack(gate, keys, "withdrawn", (id) => deliveryOfRevision(id) === held.id);
+    return held.enter({ ...phase, page: phase.page + 1 });
+  }
+  const { judgement } = phase;
+  const size = { files: judgement.pins.count, bytes: judgement.bytes };
+  const entry = { id: revision, manifest: manifest.key, at: isoTime(gate.now()), receipt: phase.receipt, ...size };
+  const { position, receipt } = await gate.ledger.releaseLog.append(held.progress.source.name, phase.logFrom, entry);
+  const dropped = { count: phase.dropped.count, keys: await firstKeys(held, phase.dropped), withdrawn: phase.withdraw };
+
+  const { waitMs } = held.source.contract.delivery;
+  held.enter({ name: "idle" }, { standing: "spent" });
+  await held.commit((commit) => {
+    const summary = summaryOfRelease(judgement, dropped.count);
+    commit.record({ id: revision, outcome: "released", summary });
+    commit.show(revision, "released", summary, { receipt: receipt.key });
+    commit.progress.revision.pending = false;
+    commit.progress.lastReleased = phase.copies;
+
+    const mended = commit.progress.failed.filter((failed) => isMendedBy(failed, manifest.print, judgement, waitMs));
+    closeMended(commit, mended, `Mended by ${revision}.`);
+    stopRefetching(commit, `${revision} took the place of its manifest and its files`);
+
+    const { attributes, data } = commit.about(revision, "released", summary);
+    const verdict = passVerdict(judgement);
+    commit.announce({
+      ...attributes,
+      type: "smartrun.delivery.released",
+      data: { ...data, ...size, verdict, receipt: { bucket: gate.buckets.verified, ...receipt }, position, dropped },
+    });
+  });
+}
+
+function summaryOfRelease({ pins, verdict, findingCount }: Judgement, dropped: number): string {
+  const warnings = verdict === "warn" ? `, with ${counted(findingCount, "finding")}` : "";
+  const fewer = dropped > 0 ? ` It no longer lists ${counted(dropped, "file")}.` : "";
+  return `Released ${counted(pins.count, "file")}${warnings}.${fewer}`;
+}
+
+async function firstKeys({ gate }: HeldDelivery, dropped: PagedList): Promise<string[]> {
+  const keys: string[] = [];
+  let room = MAX_DROPPED_BYTES;
+  for (let page = 0; page < dropped.pages; page++) {
+    for (const key of await readPage(gate, dropped, z.string(), page)) {
+      room -= Buffer.byteLength(JSON.stringify(key));
+      if (room < 0) return keys;
+      keys.push(key);
+    }
+  }
+  return keys;
+}

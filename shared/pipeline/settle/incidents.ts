@@ -1,0 +1,61 @@
+import type { FailedRevision } from "../../ledger/items/delivery-item.ts";
+import type { Judgement } from "../../ledger/items/phase.ts";
+import { isoTime } from "../gate.ts";
+import type { Commit } from "./commit.ts";
+
+/** Older ones stay quarantined, but only a person can close them. */
+const MAX_MENDABLE = 50;
+
+/**
+ * A release mends a failed revision when it kept one of the two halves: the manifest, or the files.
+ * If both were replaced it is another delivery under the same name, and Tuesday's file does not mend Monday's.
+ */
+export function isMendedBy(failed: FailedRevision, print: string, release: Judgement, waitMs: number): boolean {
+  if (failed.print === print) return true;
+  if (failed.pins.count > 0) return release.lastChangeAt <= failed.judgedAt;
+  // A manifest that cannot be read is refused at once, so its files may have come after it.
+  return release.lastChangeAt <= failed.judgedAt + waitMs && release.lastOverwriteOfUnreleasedAt <= failed.judgedAt;
+}
+
+/** Puts the newest revision under an incident: that of its manifest, if there is one. Gives the incident's id. */
+export function joinIncident(commit: Commit, print: string, judgement: Judgement, summary: string): string {
+  const { progress, revision } = commit;
+  const open = progress.failed.findLast((failed) => failed.print === print)?.incident;
+  const incident = open ?? `incident-${revision}`;
+  if (!open) {
+    const openedAt = isoTime(commit.time);
+    commit.incident(incident, { source: progress.source.name, delivery: revision, state: "open", summary, openedAt });
+  }
+  const failed = { id: revision, incident, print, pins: judgement.pins, judgedAt: judgement.at };
+  progress.failed = [...progress.failed, failed].slice(-MAX_MENDABLE);
+  return incident;
+}
+
+/** Supersedes these revisions, and closes each incident that has no other. */
+export function closeMended(commit: Commit, mended: readonly FailedRevision[], summary: string): void {
+  const { progress } = commit;
+  progress.failed = progress.failed.filter(({ id }) => !mended.some((revision) => revision.id === id));
+  for (const { id, incident } of mended) {
+    commit.supersede(id, summary);
+    if (progress.failed.some((failed) => failed.incident === incident)) continue;
+    commit.incident(incident, { state: "closed" });
+    if (progress.refetch?.incident === incident) progress.refetch = undefined;
+  }
+}
+
+/** Ends a re-fetch that has not mended its delivery, and hands the incident to a person. */
+export function stopRefetching(commit: Commit, reason: string): void {
+  const { progress } = commit;
+  if (!progress.refetch) return;
+  const { incident, revision } = progress.refetch;
+  progress.refetch = undefined;
+
+  const summary = `Re-fetch gave up: ${reason}.`;
+  const stillFailed = progress.failed.filter((failed) => failed.incident === incident).map(({ id }) => id);
+  const id = stillFailed.includes(revision) ? revision : (stillFailed.at(-1) ?? revision);
+  commit.record({ id, outcome: "escalated", summary });
+  commit.show(id, "quarantined", summary);
+  commit.incident(incident, { state: "escalated" });
+  const { attributes, data } = commit.about(id, "escalated", summary);
+  commit.alert({ ...attributes, type: "smartrun.incident.escalated", data: { ...data, incident } });
+}

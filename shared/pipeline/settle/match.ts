@@ -1,0 +1,122 @@
+import { sha256Hex } from "../../digest/fingerprint.ts";
+import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
+import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { Claim } from "../../manifest/claim.ts";
+import { planForClaim } from "../../measure/measurement.ts";
+import { requestInspection } from "../observe.ts";
+import { emptyList, readPage } from "../pages.ts";
+import type { HeldDelivery, Rest } from "./held-delivery.ts";
+import { withListing } from "./listings.ts";
+import { type Pin, pinOf } from "./pin.ts";
+import { startTally } from "./tally.ts";
+
+export interface Surveyed {
+  readonly item: KeyItem;
+  /** Absent while the gate has yet to read the file. */
+  readonly pin: Pin | undefined;
+}
+
+/**
+ * Lists the delivery on each key of a page, and holds what is known of them to their claims. A listing and a
+ * measurement are writes to one item, so whichever comes second sees the other, and no arrival is missed.
+ */
+export async function survey(held: HeldDelivery, page: number): Promise<Surveyed[]> {
+  const { gate, id, manifest } = held;
+  const keyOf = ({ path }: Claim) => held.progress.source.prefix + path;
+  const claims = await readPage(gate, manifest.claims, Claim, page);
+  const items = await gate.ledger.keys.updateEach(claims, keyOf, (claim) => (item = newKeyItem(keyOf(claim))) => {
+    const listed = item.listedBy.some((listing) => listing.delivery === id && listing.manifest === manifest.generation);
+    return listed
+      ? undefined
+      : withListing(item, { delivery: id, manifest: manifest.generation, plan: planForClaim(claim) });
+  });
+
+  const context = { delivery: id, manifest, waitMs: held.source.contract.delivery.waitMs };
+  const lastArrivalAt = Math.max(manifest.lastArrivalAt, ...items.map((item) => item?.current?.arrivedAt ?? 0));
+  held.enter(held.progress.phase, { lastArrivalAt });
+  return claims.map((claim, index) => {
+    const item = items[index] ?? newKeyItem(keyOf(claim));
+    return { item, pin: pinOf(claim, item, context) };
+  });
+}
+
+export function waitEndsAt(held: HeldDelivery): number {
+  return held.manifest.lastArrivalAt + held.source.contract.delivery.waitMs;
+}
+
+/** Matching goes from the last page to the first, since producers tend to upload in the order that they list. */
+export function matchingFromTheStart(held: HeldDelivery, awaiting?: string): PhaseNamed<"matching"> {
+  return { name: "matching", page: held.manifest.claims.pages - 1, awaiting };
+}
+
+export async function joinPage(held: HeldDelivery, { page }: PhaseNamed<"joining">): Promise<void> {
+  if (page === held.manifest.claims.pages) return held.enter(matchingFromTheStart(held));
+  await askForReadings(held, await survey(held, page));
+  held.enter({ name: "joining", page: page + 1 });
+}
+
+/** Moves past a page once none of its files is awaited. The cursor never goes back, so the cost is linear. */
+export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matching">): Promise<Rest | undefined> {
+  const { gate } = held;
+  if (page < 0) {
+    const tally = startTally(emptyList(gate, held.id, "pins"), held.manifest.findings);
+    held.enter({ name: "judging", page: 0, startedAt: gate.now(), tally, anyAwaited: false });
+    return undefined;
+  }
+  const surveyed = await survey(held, page);
+  const awaited = gate.now() < waitEndsAt(held) ? pickOne(surveyed.filter(({ pin }) => pin?.awaited)) : undefined;
+  if (awaited?.pin) {
+    await showWhileResting(
+      held,
+      { name: "matching", page, awaiting: awaited.item.key },
+      "waiting",
+      waitingFor(held, awaited.pin),
+    );
+    return { until: waitEndsAt(held) };
+  }
+  const unread = pickOne(surveyed.filter(({ pin }) => !pin));
+  if (unread) {
+    await askForReadings(held, [unread]);
+    return restOnBacklog(held, { name: "matching", page, awaiting: unread.item.key });
+  }
+  held.enter({ name: "matching", page: page - 1 });
+  return undefined;
+}
+
+/** No wait runs out on a file that is there but unread. The timer only covers a request that was lost. */
+export async function restOnBacklog(held: HeldDelivery, phase: PhaseNamed<"matching">): Promise<Rest> {
+  await showWhileResting(held, phase, "checking", "Being checked.");
+  return { until: held.gate.now() + held.gate.tuning.retryMs };
+}
+
+async function showWhileResting(
+  held: HeldDelivery,
+  phase: PhaseNamed<"matching">,
+  state: "waiting" | "checking",
+  summary: string,
+) {
+  held.enter(phase);
+  if (held.progress.revision.shown !== summary)
+    await held.commit((commit) => commit.show(commit.revision, state, summary));
+}
+
+/** A key with a timer and no measurement is being read already. Any other that is unread needs a further pass. */
+async function askForReadings(held: HeldDelivery, surveyed: readonly Surveyed[]): Promise<void> {
+  const idle = surveyed.filter(({ item, pin }) => !pin && (item.current?.measurement || !item.timer));
+  await requestInspection(
+    held.gate,
+    idle.map(({ item }) => item.key),
+  );
+}
+
+/** By hash: whatever order a page's files come in, the delivery is then woken only a few times for it. */
+function pickOne(surveyed: readonly Surveyed[]): Surveyed | undefined {
+  const ranked = surveyed.map((entry) => ({ entry, rank: sha256Hex(entry.item.key) }));
+  return ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1))[0]?.entry;
+}
+
+function waitingFor({ manifest }: HeldDelivery, { claim, file, repeat }: Pin): string {
+  if (!file) return `Waiting for ${claim.path}.`;
+  if (manifest.standing === "new" || repeat) return `Waiting for a new version of ${claim.path}.`;
+  return `${claim.path} has changed. Waiting for a manifest that belongs to it.`;
+}

@@ -1,0 +1,40 @@
+import type { Outbox } from "../../ledger/items/delivery-item.ts";
+import { Incident, Revision } from "../../ledger/items/revision.ts";
+import type { Gate } from "../gate.ts";
+
+interface Sender {
+  readonly gate: Gate;
+  readonly id: string;
+  readonly manifestKey: string | null;
+  readonly folder: string;
+  readonly progress: { readonly source: { readonly name: string } };
+}
+
+/** Brings about what a commit promised. Doing so twice adds nothing but a repeat of a message, with the same id. */
+export async function deliverOutbox(sender: Sender, outbox: Outbox, commit: number): Promise<void> {
+  const { ledger, messenger, workflows, telemetry } = sender.gate;
+  for (const record of outbox.records) {
+    await ledger.records.create({ delivery: sender.id, sequence: record.sequence }, record);
+  }
+  for (const change of outbox.incidents) {
+    await ledger.incidents.update(change.id, (incident) =>
+      incident && incident.commit >= commit ? undefined : Incident.parse({ ...incident, ...change, commit }),
+    );
+  }
+  for (const change of outbox.revisions) {
+    await ledger.revisions.update(change.id, (row) =>
+      row && row.commit >= commit ? undefined : Revision.parse({ ...row, ...change, commit }),
+    );
+  }
+  // Messages go last, so that whoever gets one finds all that it speaks of.
+  if (outbox.alerts.length > 0) await messenger.send("alerts", outbox.alerts);
+  if (outbox.events.length > 0) await messenger.send("events", outbox.events);
+
+  for (const { id, state, summary } of outbox.revisions) {
+    if (state === "checking") continue;
+    const { manifestKey: manifest, folder, progress } = sender;
+    const fields = { source: progress.source.name, delivery: id, manifest, folder, summary };
+    telemetry.log(state === "quarantined" ? "warn" : "info", `delivery ${state}`, fields);
+  }
+  for (const run of outbox.launches) await workflows.start("refetch", `${run.revision}-${run.launch}`, { run });
+}

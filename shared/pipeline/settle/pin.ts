@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { deliveryOfRevision } from "../../ledger/ids.ts";
+import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
+import { contentOf, type KeyItem, releaseOfCurrent, wasJudged } from "../../ledger/items/key-item.ts";
+import { Claim } from "../../manifest/claim.ts";
+import { answers, Measurement, planForClaim } from "../../measure/measurement.ts";
+import { Finding, failure, verdictOf } from "../../rules/finding.ts";
+import { digestsMatch, judgeFile, type Observation } from "../../rules/judge-file.ts";
+
+/** One file of a revision: the claim, the version that it was held to, and what was found. */
+export const Pin = z.object({
+  key: z.string(),
+  claim: Claim,
+  /** Null where the file is absent. */
+  file: z
+    .object({
+      generation: z.number(),
+      version: z.string(),
+      size: z.number(),
+      etag: z.string(),
+      arrivedAt: z.number(),
+      changedAt: z.number(),
+      overwroteUnreleased: z.boolean(),
+      measurement: Measurement.optional(),
+    })
+    .nullable(),
+  content: z.string(),
+  findings: z.array(Finding),
+  /** The file, or the manifest that belongs to it, may still be on its way. */
+  awaited: z.boolean(),
+  /** An earlier revision of this manifest was quarantined with these same bytes. */
+  repeat: z.boolean(),
+});
+export type Pin = z.infer<typeof Pin>;
+
+export interface PinContext {
+  readonly delivery: string;
+  readonly manifest: AdoptedManifest;
+  readonly waitMs: number;
+}
+
+export function fails({ findings }: Pick<Pin, "findings">): boolean {
+  return verdictOf(findings) === "fail";
+}
+
+export function isStale({ findings }: Pin): boolean {
+  return findings.some(({ code }) => code === "file-stale");
+}
+
+/** For the trail: the versions that these pins name. */
+export function sightingsOf(pins: readonly Pin[]) {
+  return pins.flatMap(({ key, file }) => (file ? [{ key, ...file, sha256: file.measurement?.digests.sha256 }] : []));
+}
+
+export function fileOf({ current, generation, lastChange }: KeyItem): Pin["file"] {
+  if (!current) return null;
+  const { version, size, etag, arrivedAt, measurement } = current;
+  const change = {
+    changedAt: lastChange?.at ?? arrivedAt,
+    overwroteUnreleased: lastChange?.overwroteUnreleased ?? false,
+  };
+  return { generation, version, size, etag, arrivedAt, measurement, ...change };
+}
+
+/** Holds what the ledger knows of a key to a claim. Undefined while the gate has yet to read it: that is our backlog. */
+export function pinOf(claim: Claim, item: KeyItem, context: PinContext): Pin | undefined {
+  const content = contentOf(item);
+  const observation = observationOf(claim, item);
+  if (content === undefined || !observation) return undefined;
+
+  const findings = [...staleness(claim, item, context), ...judgeFile(claim, observation)];
+  const repeat = item.listedBy.some(({ delivery, judged }) => delivery === context.delivery && judged === content);
+  const tied = observation.kind === "measured" && digestsMatch(claim, observation.measurement);
+  const awaited = !tied && isAwaited(item, context.manifest, { failing: fails({ findings }), repeat });
+  return { key: item.key, claim, file: fileOf(item), content, findings, awaited, repeat };
+}
+
+function observationOf(claim: Claim, { current }: KeyItem): Observation | undefined {
+  if (!current) return { kind: "absent" };
+  if (current.unreadable) return { kind: "unreadable", cause: current.unreadable };
+  const { measurement } = current;
+  return measurement && answers(measurement, planForClaim(claim)) ? { kind: "measured", measurement } : undefined;
+}
+
+/**
+ * For a file that no matching digest ties to its manifest. Keys are overwritten night after night, so where either
+ * half has had a verdict before, the two may be from different nights, and each waits for its other half.
+ */
+function isAwaited(
+  item: KeyItem,
+  manifest: AdoptedManifest,
+  { failing, repeat }: { failing: boolean; repeat: boolean },
+) {
+  if (manifest.refetched) return failing && !repeat;
+  if (!item.current) return true;
+  if (repeat) return failing;
+  return manifest.standing === "quarantined" || wasJudged(item);
+}
+
+/** With no digest claimed, yesterday's file would pass for today's if today's never came. */
+function staleness(claim: Claim, item: KeyItem, { delivery, manifest, waitMs }: PinContext): Finding[] {
+  const release = releaseOfCurrent(item);
+  if (!release || !item.current || Object.keys(claim.digests).length > 0) return [];
+  const cameWithManifest = item.current.arrivedAt >= manifest.arrivedAt - waitMs;
+  const wentOutHere = release.version === item.current.version && deliveryOfRevision(release.revision) === delivery;
+  if (cameWithManifest && !wentOutHere) return [];
+  return [
+    failure("file-stale", {
+      file: claim.path,
+      message: `${claim.path} was released before as ${release.revision}, no new version came, and the manifest has no digest to show that it means this one.`,
+      nextStep: "Ask the producer to send the file, even if it has not changed, or to add checksums to the manifest.",
+    }),
+  ];
+}

@@ -1,0 +1,159 @@
+import { z } from "zod";
+import { Report } from "../../../events/documents.ts";
+import { inParallel } from "../../async/in-parallel.ts";
+import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
+import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { planForClaim } from "../../measure/measurement.ts";
+import { Finding } from "../../rules/finding.ts";
+import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
+import { appendPage, readList, readPage } from "../pages.ts";
+import { quarantineKey, reportKey } from "../places.ts";
+import { refetchUrl } from "../refetch/target.ts";
+import { noteJudged } from "../trail.ts";
+import { noteManifestJudged } from "./adopt.ts";
+import type { Commit } from "./commit.ts";
+import { judgedPart, manifestPart, putDocument } from "./documents.ts";
+import type { HeldDelivery } from "./held-delivery.ts";
+import { closeMended, joinIncident, stopRefetching } from "./incidents.ts";
+import { retimed, withListing } from "./listings.ts";
+import { fails, isStale, Pin, sightingsOf } from "./pin.ts";
+import { launchRefetch } from "./supervise-refetch.ts";
+import { summaryOf } from "./tally.ts";
+
+type Quarantining = PhaseNamed<"quarantining">;
+
+/** One file's part of the report. */
+const ReportEntry = z.object({ findings: z.array(Finding), failed: Report.shape.failedFiles.element.optional() });
+type ReportEntry = z.infer<typeof ReportEntry>;
+
+/** Copies the failing files of one page to quarantine. After the last come the report, the incident and the alert. */
+export async function quarantinePage(held: HeldDelivery, phase: Quarantining): Promise<void> {
+  const { gate, revision } = held;
+  if (phase.entries.pages === phase.judgement.pins.pages) return conclude(held, phase);
+
+  const pins = await readPage(gate, phase.judgement.pins, Pin, phase.entries.pages);
+  const entries = await inParallel(
+    pins.filter(({ findings }) => findings.length > 0),
+    gate.tuning.concurrency,
+    (pin) => reportEntry(held, pin),
+  );
+  await gate.ledger.keys.updateEach(
+    pins,
+    ({ key }) => key,
+    (pin) =>
+      (item = newKeyItem(pin.key)) =>
+        quarantined(held, item, pin),
+  );
+  await noteJudged(gate, sightingsOf(pins), revision);
+  const refetchable = phase.refetchable || (await anyRefetchable(held, pins));
+  const { list } = await appendPage(gate, phase.entries, ReportEntry, entries);
+  held.enter({ ...phase, entries: list, refetchable });
+}
+
+async function reportEntry(held: HeldDelivery, pin: Pin): Promise<ReportEntry> {
+  const { key, file, findings } = pin;
+  if (!fails(pin)) return { findings };
+  const copy = file ? await copyToQuarantine(held, key, file) : undefined;
+  const failed = { key, landingVersion: file?.version, size: file?.size, digests: file?.measurement?.digests, copy };
+  return { findings, failed };
+}
+
+/** Gives the copy's key, or undefined when the version can no longer be read. */
+async function copyToQuarantine(
+  { gate, revision }: HeldDelivery,
+  key: string,
+  file: { version: string; size: number },
+) {
+  const { landing, quarantine } = gate.buckets;
+  try {
+    const from = { bucket: landing, key, version: file.version, size: file.size };
+    const to = { bucket: quarantine, key: quarantineKey(revision, key) };
+    await gate.store.copy(from, to);
+    return to.key;
+  } catch (error) {
+    if (error instanceof VersionGoneError || error instanceof ArchivedError) return undefined;
+    throw error;
+  }
+}
+
+function quarantined(held: HeldDelivery, item: KeyItem, pin: Pin): KeyItem {
+  const { content, claim, file } = pin;
+  const { manifest } = held.progress;
+  // A stale file is mended by being sent again, even unchanged, so its content must not count as judged here.
+  const judged = isStale(pin) ? undefined : content;
+  let next = item;
+  if (manifest)
+    next = withListing(next, { delivery: held.id, manifest: manifest.generation, plan: planForClaim(claim), judged });
+  if (file && item.quarantined?.content !== content)
+    next = { ...next, quarantined: { revision: held.revision, content } };
+  return retimed(next, file?.version, held.gate.now());
+}
+
+async function anyRefetchable(held: HeldDelivery, pins: readonly Pin[]): Promise<boolean> {
+  const manifestVersion = held.progress.manifest?.version;
+  if (manifestVersion === undefined) return false;
+  const targets = pins.filter((pin) => refetchUrl(pin, held));
+  const ids = targets.map(({ claim: { path } }) => ({ delivery: held.id, manifestVersion, path }));
+  return (await held.gate.ledger.attempts.getMany(ids)).some((attempts) => !attempts?.gaveUp);
+}
+
+async function conclude(held: HeldDelivery, phase: Quarantining): Promise<void> {
+  const { judgement, refetchable } = phase;
+  const report = await writeReport(held, phase);
+  await noteManifestJudged(held);
+
+  const before = held.progress.manifest;
+  // Some files were mended and no other went wrong: people have been told all there is, so this takes over quietly.
+  const repeated = before?.standing === "quarantined" && !judgement.failsAnew ? held.progress.failed.slice(-1) : [];
+  held.enter({ name: "watching", page: 0 }, { standing: "quarantined", refetched: false });
+  await held.commit((commit) => {
+    const { revision } = commit;
+    const summary = summaryOf(judgement);
+    const incident = joinIncident(commit, before?.print ?? revision, judgement, summary);
+    commit.record({ id: revision, outcome: "quarantined", summary });
+    commit.show(revision, refetchable ? "refetching" : "quarantined", summary, { incident, report: report.key });
+    commit.progress.revision.pending = false;
+
+    if (repeated.length === 0) {
+      const { attributes, data } = commit.about(revision, "quarantined", summary);
+      const { findings, findingCount } = judgement;
+      const details = { incident, refetching: refetchable, report, findings, findingCount };
+      commit.alert({ ...attributes, type: "smartrun.delivery.quarantined", data: { ...data, ...details } });
+    }
+    closeMended(commit, repeated, `Partly mended by ${revision}.`);
+    handOverRefetch(commit, incident, refetchable);
+    if (refetchable && before) {
+      launchRefetch(commit, { revision, incident, manifestVersion: before.version, pins: judgement.pins }, 1);
+    }
+  });
+}
+
+/** An earlier revision's re-fetch either goes on as this one's, or has failed. */
+function handOverRefetch(commit: Commit, incident: string, refetchable: boolean): void {
+  const { refetch, failed } = commit.progress;
+  if (!refetch) return;
+  if (!refetchable || refetch.incident !== incident) {
+    stopRefetching(commit, `the delivery failed again as ${commit.revision}`);
+  } else if (failed.some(({ id }) => id === refetch.revision)) {
+    commit.show(refetch.revision, "quarantined", `Re-fetch goes on for ${commit.revision}.`);
+  }
+}
+
+async function writeReport(held: HeldDelivery, { judgement, entries }: Quarantining) {
+  const { gate } = held;
+  const { manifest } = held.progress;
+  const reported = await readList(gate, entries, ReportEntry, (entry) => [entry]);
+  const report: Report = {
+    ...judgedPart(held, judgement),
+    manifest: manifest
+      ? { ...manifestPart(manifest), copy: await copyToQuarantine(held, manifest.key, manifest) }
+      : null,
+    summary: summaryOf(judgement),
+    fileCount: judgement.pins.count,
+    findings: [...(manifest?.findings ?? []), ...reported.flatMap(({ findings }) => findings)],
+    failedFiles: reported.flatMap(({ failed }) => failed ?? []),
+  };
+  const name = { bucket: gate.buckets.quarantine, key: reportKey(held.revision) };
+  await putDocument(gate, name, report);
+  return name;
+}

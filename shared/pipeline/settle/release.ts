@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { Receipt } from "../../../events/documents.ts";
+import { inParallel } from "../../async/in-parallel.ts";
+import { deliveryOfFolder, deliveryOfRevision } from "../../ledger/ids.ts";
+import { ARCHIVED, type KeyItem } from "../../ledger/items/key-item.ts";
+import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { Finding } from "../../rules/finding.ts";
+import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
+import { observe, requestInspection } from "../observe.ts";
+import { appendPage, readPage } from "../pages.ts";
+import { folderOf } from "../places.ts";
+import { noteJudged } from "../trail.ts";
+import { wakeDelivery } from "../wake.ts";
+import { noteManifestJudged } from "./adopt.ts";
+import type { HeldDelivery } from "./held-delivery.ts";
+import { retimed, withoutListing } from "./listings.ts";
+import { Pin, sightingsOf } from "./pin.ts";
+import { copyToVerified, showNewest, takeBack, withRelease } from "./plain-keys.ts";
+
+/** One file's part of the receipt. */
+export const Copy = z.object({ file: Receipt.shape.files.element, findings: z.array(Finding) });
+type Copy = z.infer<typeof Copy>;
+
+/** Copies one page of a revision that has passed as a whole. The receipt comes after the last. */
+export async function copyPage(held: HeldDelivery, phase: PhaseNamed<"copying">): Promise<void> {
+  const { gate, revision } = held;
+  const { judgement } = phase;
+  if (phase.copies.pages === judgement.pins.pages) {
+    await noteManifestJudged(held);
+    const logFrom = await gate.ledger.releaseLog.end(held.progress.source.name);
+    held.enter({ name: "receipting", judgement, copies: phase.copies, logFrom });
+    // From here on nothing may be done over with other versions, since a receipt may be out.
+    return held.save();
+  }
+  const pins = await readPage(gate, judgement.pins, Pin, phase.copies.pages);
+  const items = await gate.ledger.keys.updateEach(
+    pins,
+    ({ key }) => key,
+    (pin) => (item) => item && released(held, item, pin),
+  );
+  const copies = await inParallel(pins, gate.tuning.concurrency, (pin) => copy(held, pin));
+  const gone = pins.find((_, index) => !copies[index]);
+  if (gone) {
+    held.enter({ name: "aborting", page: 0, judgement, gone: gone.key });
+    return held.save();
+  }
+  await showNewest(
+    gate,
+    pins.map(({ key, file }) => ({ key, version: file?.version })),
+  );
+  await noteJudged(gate, sightingsOf(pins), revision);
+  await wakeFoldersThatHeld(held, items);
+  const { list } = await appendPage(
+    gate,
+    phase.copies,
+    Copy,
+    copies.flatMap((made) => made ?? []),
+  );
+  held.enter({ ...phase, copies: list });
+}
+
+/** A pinned version was destroyed before its copy, so there can be no receipt. What was copied is taken back. */
+export async function abortPage(held: HeldDelivery, phase: PhaseNamed<"aborting">): Promise<void> {
+  const { gate, revision } = held;
+  if (phase.page < phase.judgement.pins.pages) {
+    const keys = (await readPage(gate, phase.judgement.pins, Pin, phase.page)).map(({ key }) => key);
+    const waitAgain = (item: KeyItem) => retimed(item, undefined, gate.now());
+    await takeBack(gate, keys, "aborted", (id) => id === revision, waitAgain);
+    return held.enter({ ...phase, page: phase.page + 1 });
+  }
+  await observe(gate, phase.gone);
+  await requestInspection(gate, [phase.gone]);
+  await held.commit((commit) => {
+    commit.supersede(revision, `The version of ${phase.gone} that had passed was lost before it could be copied.`);
+    commit.openRevision(held.manifest.claims.count);
+    commit.progress.phase = { name: "joining", page: 0 };
+  });
+}
+
+function released(held: HeldDelivery, item: KeyItem, { file, content }: Pin): KeyItem | undefined {
+  if (!file) return undefined;
+  const { generation, version, size } = file;
+  const next = withRelease(withoutListing(item, held.id), {
+    revision: held.revision,
+    generation,
+    version,
+    size,
+    content,
+  });
+  const quarantined =
+    item.quarantined?.content === content || item.generation > generation ? item.quarantined : undefined;
+  return retimed({ ...next, quarantined }, version, held.gate.now());
+}
+
+/** Undefined when the pinned version can no longer be read. */
+async function copy(held: HeldDelivery, { key, claim, file, findings }: Pin): Promise<Copy | undefined> {
+  const { gate } = held;
+  if (!file?.measurement) throw new Error(`${key} passed in ${held.revision} without a measurement.`);
+  const { size, digests, records } = file.measurement;
+  const claimed = (["size", "records"] as const).filter((field) => claim[field] !== undefined);
+  const checks = [...Object.keys(claim.digests), ...claimed];
+  try {
+    const version = await copyToVerified(gate, key, file);
+    return { file: { key, version, landingVersion: file.version, size, digests, records, checks }, findings };
+  } catch (error) {
+    if (error instanceof VersionGoneError) return undefined;
+    if (!(error instanceof ArchivedError)) throw error;
+    await gate.ledger.keys.update(key, (item) =>
+      item?.current?.version === file.version
+        ? { ...item, current: { ...item.current, unreadable: ARCHIVED } }
+        : undefined,
+    );
+    return undefined;
+  }
+}
+
+/** Files that were quarantined as unlisted are mended by the manifest that comes late. */
+async function wakeFoldersThatHeld({ gate }: HeldDelivery, items: readonly (KeyItem | undefined)[]): Promise<void> {
+  const folders = items.flatMap((item) => {
+    const holder = item?.quarantined && deliveryOfRevision(item.quarantined.revision);
+    return item && holder === deliveryOfFolder(folderOf(item.key)) ? holder : [];
+  });
+  await inParallel([...new Set(folders)], gate.tuning.concurrency, (folder) => wakeDelivery(gate, folder));
+}

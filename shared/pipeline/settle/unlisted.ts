@@ -1,0 +1,130 @@
+import { deliveryOfManifest } from "../../ledger/ids.ts";
+import { contentOf, type KeyItem, wasJudged } from "../../ledger/items/key-item.ts";
+import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { type Finding, failure } from "../../rules/finding.ts";
+import type { ListPage } from "../../storage/object-store.ts";
+import type { Gate } from "../gate.ts";
+import { requestInspection } from "../observe.ts";
+import { emptyList, writeList } from "../pages.ts";
+import { folderOf } from "../places.ts";
+import { NO_SOURCE, roleOf } from "../role.ts";
+import { isLive } from "../wake.ts";
+import type { HeldDelivery, Rest } from "./held-delivery.ts";
+import { fileOf, Pin } from "./pin.ts";
+import { addToTally, recordJudgement, startTally } from "./tally.ts";
+
+/** Any more go into the next revision. */
+const MAX_FILES = 10_000;
+const MAX_BLOCKERS = 50;
+
+type Stray = KeyItem & { current: NonNullable<KeyItem["current"]> };
+
+/** Makes one revision of the files in a folder whose wait has ended with no manifest for them. */
+export async function gatherUnlisted(held: HeldDelivery, phase: PhaseNamed<"gathering">): Promise<Rest | undefined> {
+  const { gate } = held;
+  const { waitMs } = held.source.contract.delivery;
+  const now = gate.now();
+  if (phase.until !== undefined && now < phase.until) return { until: phase.until };
+  const until = phase.until ?? now;
+
+  // Only those that were unread at the first look count, or a busy folder would never get its turn.
+  const unread = (await unreadManifests(held)).filter((key) => phase.blockers?.includes(key) ?? true);
+  if (unread.length > 0) {
+    await requestInspection(gate, unread);
+    held.enter({ name: "gathering", until, blockers: unread.length <= MAX_BLOCKERS ? unread : undefined });
+    return { until: now + Math.min(waitMs, gate.tuning.retryMs) };
+  }
+
+  // Files that were sent together are quarantined together, with one alert.
+  const togetherMs = phase.until === undefined ? Math.min(Math.max(waitMs / 10, 2000), 300_000) : 0;
+  const strays = await straysOf(held, until + togetherMs - waitMs);
+  const waitEnds = strays.map(({ current }) => current.arrivedAt + waitMs);
+  if (!waitEnds.some((time) => time <= until)) {
+    held.enter({ name: "watching", page: 0 });
+    return undefined;
+  }
+  const last = Math.max(...waitEnds);
+  if (last > until) {
+    held.enter({ name: "gathering", until: last });
+    return { until: last };
+  }
+  await judge(held, strays);
+  return undefined;
+}
+
+/** The manifests in this folder, and above it, that the gate has not got to: its own backlog, which may list these. */
+async function unreadManifests({ gate, folder, source }: HeldDelivery): Promise<string[]> {
+  const unread: string[] = [];
+  if (source === NO_SOURCE) return unread;
+  for (let prefix = folder; prefix.length >= source.prefix.length; prefix = folderOf(prefix.slice(0, -1))) {
+    for await (const manifests of listed(gate, prefix, "manifest")) {
+      const items = await gate.ledger.keys.getMany(manifests.map(({ key }) => key));
+      const deliveries = await gate.ledger.deliveries.getMany(manifests.map(({ key }) => deliveryOfManifest(key)));
+      const isJoined = (version: string | null, index: number) => {
+        const [item, progress] = [items[index], deliveries[index]?.progress];
+        if (item?.current?.version !== version || !progress) return false;
+        return progress.seenGeneration >= item.generation && progress.phase.name !== "joining";
+      };
+      unread.push(...manifests.filter(({ version }, index) => !isJoined(version, index)).map(({ key }) => key));
+    }
+  }
+  return unread;
+}
+
+async function straysOf({ gate, folder }: HeldDelivery, arrivedBy: number): Promise<Stray[]> {
+  const strays: Stray[] = [];
+  for await (const files of listed(gate, folder, "file")) {
+    const items = await gate.ledger.keys.getMany(files.map(({ key }) => key));
+    const unjudged = items.filter((item, index): item is Stray => {
+      if (!item?.current || item.current.version !== files[index]?.version) return false;
+      return item.current.arrivedAt <= arrivedBy && contentOf(item) !== undefined && !wasJudged(item);
+    });
+    const listers = [...new Set(unjudged.flatMap(({ listedBy }) => listedBy.map(({ delivery }) => delivery)))];
+    const deliveries = new Map((await gate.ledger.deliveries.getMany(listers)).map((item) => [item?.id, item]));
+    strays.push(...unjudged.filter(({ listedBy }) => !listedBy.some((by) => isLive(by, deliveries.get(by.delivery)))));
+    if (strays.length >= MAX_FILES) break;
+  }
+  return strays.slice(0, MAX_FILES);
+}
+
+async function* listed(gate: Gate, prefix: string, kind: "manifest" | "file"): AsyncIterable<ListPage["objects"]> {
+  let after: string | undefined;
+  do {
+    const page = await gate.store.list({ bucket: gate.buckets.landing, prefix, shallow: true, after });
+    yield page.objects.filter(({ key, version }) => version !== null && roleOf(gate, key).kind === kind);
+    after = page.next;
+  } while (after !== undefined);
+}
+
+async function judge(held: HeldDelivery, strays: readonly Stray[]): Promise<void> {
+  const { gate, source } = held;
+  const at = gate.now();
+  const pins = strays.map((item): Pin => {
+    const path = item.key.slice(source.prefix.length);
+    const findings = [findingFor(path, item, source === NO_SOURCE)];
+    const pinned = { file: fileOf(item), content: contentOf(item) ?? "" };
+    return { key: item.key, claim: { path, digests: {} }, ...pinned, findings, awaited: false, repeat: false };
+  });
+  const empty = emptyList(gate, held.id, "pins");
+  const tally = addToTally(startTally(empty, []), await writeList(gate, empty, Pin, pins), pins);
+  await held.commit((commit) => {
+    commit.progress.source = { name: source.name, prefix: source.prefix };
+    commit.openRevision(pins.length);
+    const judgement = recordJudgement(commit, tally, at, source.contractVersion);
+    const entries = emptyList(gate, held.id, "report");
+    commit.progress.phase = { name: "quarantining", judgement, entries, refetchable: false };
+  });
+}
+
+function findingFor(file: string, { releases }: KeyItem, sourceless: boolean): Finding {
+  if (sourceless) {
+    const nextStep = "Upload it, with its manifest, into a folder named after its source.";
+    return failure("source-unknown", { file, message: `${file} is in no source's folder.`, nextStep });
+  }
+  const message =
+    releases.length > 0
+      ? `${file} was replaced after its release, and no new manifest came for it.`
+      : `No manifest came for ${file}.`;
+  const nextStep = "Ask the producer for a manifest that lists it. It is released when one that matches arrives.";
+  return failure("manifest-missing", { file, message, nextStep });
+}
