@@ -20,7 +20,7 @@ export type ContractReading =
   | { readonly problems: string[] };
 
 export function readContract({ name, text }: ContractFile, options: ContractOptions): ContractReading {
-  const at = (place: Place | undefined) => (place ? `${name}:${place.line}:${place.column}` : name);
+  const at = (place: Place | undefined) => (place ? `${name}:${place.line}:${place.column ?? 1}` : name);
   if (text.length > MAX_CHARACTERS)
     return { problems: [`${name}: it is larger than the 1 MiB that a contract may be`] };
 

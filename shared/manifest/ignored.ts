@@ -1,3 +1,5 @@
+import { nameOf } from "./paths.ts";
+
 const SYSTEM_FILE = /^(\.DS_Store|Thumbs\.db|ehthumbs\.db|desktop\.ini|\._.*)$/is;
 const FOLDER_MARKER = /^$|_\$folder\$$/;
 const UNFINISHED = /\.(filepart|partial|part|crdownload|tmp|_COPYING_)$/i;
@@ -10,6 +12,6 @@ const WORK_FOLDER = /(^|\/)(_temporary|\.spark-staging-[^/]*|\.~tmp~|\.rsync-par
 
 /** What systems and upload tools leave behind. It is no part of a delivery unless a manifest lists it. */
 export function isIgnored(path: string): boolean {
-  const name = path.slice(path.lastIndexOf("/") + 1);
+  const name = nameOf(path);
   return WORK_FOLDER.test(path) || NAMES.some((pattern) => pattern.test(name));
 }

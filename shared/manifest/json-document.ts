@@ -1,6 +1,9 @@
-import { findNodeAtLocation, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { findNodeAtLocation, type ParseErrorCode, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { type Document, type DocumentPath, MAX_DEPTH, MalformedError, type Place } from "./document.ts";
 import { quoted } from "./text.ts";
+
+/** Ten for each file of the longest manifest. The size limit alone would let in more than memory holds. */
+const MAX_VALUES = 5_000_000;
 
 /** An item of a top-level list. Only these are indexed: a syntax tree of a large manifest would not fit in memory. */
 interface Item {
@@ -25,11 +28,13 @@ function checkAndIndex(text: string): Map<PropertyKey | undefined, Member> {
   const keysByDepth: Set<string>[] = [];
   let items: Item[] = [];
   let depth = 0;
+  let values = 0;
 
   const refuse = (cause: string, line: number, column: number) => {
     throw new MalformedError(cause, { line: line + 1, column: column + 1 });
   };
   const value = (start: number, length: number, line: number) => {
+    if (++values > MAX_VALUES) refuse("it holds more than 5,000,000 values; split the delivery", line, 0);
     if (depth === 2) items.push({ line: line + 1, start, end: start + length });
   };
   const open = (start: number, length: number, line: number, column: number) => {
@@ -63,14 +68,22 @@ function checkAndIndex(text: string): Map<PropertyKey | undefined, Member> {
         value(start, length, line);
       },
       onError(code, offset, _length, line, column) {
-        const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-        const cause = offset >= text.length ? "it ends too early" : words.toLowerCase();
-        refuse(`it is not valid JSON (${cause})`, line, column);
+        refuse(`it is not valid JSON (${syntaxCause(text, code, offset)})`, line, column);
       },
     },
     { disallowComments: true },
   );
   return members;
+}
+
+function syntaxCause(text: string, code: ParseErrorCode, offset: number): string {
+  const name = printParseErrorCode(code);
+  if (offset >= text.length) return "it ends too early";
+  if (/^,[\]}]/.test(text.slice(0, offset).trimEnd().slice(-1) + text[offset])) return "a comma follows the last item";
+  if (name === "InvalidCommentToken") return "JSON has no comments";
+  if (name === "InvalidSymbol") return "a word is not in straight double quotes";
+  if (name === "InvalidEscapeCharacter") return "a back-slash in text must be doubled";
+  return name.replace(/\B[A-Z]/g, " $&").toLowerCase();
 }
 
 function placeOf(

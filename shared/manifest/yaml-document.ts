@@ -1,12 +1,15 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument } from "yaml";
 import { type Document, type DocumentPath, MAX_DEPTH, MalformedError, type Place } from "./document.ts";
 import { quoted } from "./text.ts";
 
+/** Parsing takes several hundred bytes of memory for each. About 20,000 files of a data package. */
+const MAX_TOKENS = 500_000;
 /** Values that aliases may add to those written out. */
 const MAX_ALIASED_VALUES = 1_000_000;
 const TOO_DEEP = `it is nested more than ${MAX_DEPTH} levels deep`;
 
 export function parseYaml(text: string): Document {
+  checkTokens(text);
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
@@ -32,6 +35,17 @@ export function parseYaml(text: string): Document {
   }
   checkExpansion(value, text.length + MAX_ALIASED_VALUES);
   return { value, placeOf: (path) => placeAt(offsetOf(document.contents, path)) };
+}
+
+/** Refuses, in constant memory, what the parser would run out of memory on. */
+function checkTokens(text: string): void {
+  let [tokens, depth, line] = [0, 0, 1];
+  for (const token of new Lexer().lex(text)) {
+    if (++tokens > MAX_TOKENS) throw new MalformedError("it has too many items for YAML; write it as JSON");
+    if (token.includes("\n")) line += token.split("\n").length - 1;
+    if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
+    if ((token === "[" || token === "{") && ++depth > MAX_DEPTH) throw new MalformedError(TOO_DEEP, { line });
+  }
 }
 
 function startOf(node: unknown): number | undefined {

@@ -1,3 +1,5 @@
+import type { TableFormat } from "./counting.ts";
+
 const SIGNATURES: readonly (readonly [string, string])[] = [
   ["\x1f\x8b", "gzip data"],
   ["\x28\xb5\x2f\xfd", "zstd data"],
@@ -21,15 +23,19 @@ export function binaryKindOf(head: string, delimiter: string | undefined): strin
   if (known) return known[1];
   if (/^BZh\d1AY&SY/.test(head)) return "bzip2 data";
   const controls = head.match(CONTROL_BYTES)?.filter((byte) => byte !== delimiter).length ?? 0;
-  return controls > head.length * MAX_CONTROL_SHARE ? "binary data" : undefined;
+  return controls > head.length * MAX_CONTROL_SHARE ? "binary data (it has NUL or other control bytes)" : undefined;
 }
 
-/** What a text is, where its name does not say. */
-export function textKindOf(head: string): "delimited" | "json-lines" | "JSON document" | "markup" {
+type TextKind = "delimited" | "json-lines" | "one JSON document" | "XML or HTML";
+
+export function textKindOf(head: string, format: TableFormat): TextKind {
+  if (format !== "jsonl" && format !== "unnamed") return "delimited";
   const text = head.trimStart();
-  if (/^<[?!a-z]/i.test(text)) return "markup";
-  if (/^\[\s*[[\]{"\d-]/.test(text)) return "JSON document";
+  const firstLine = (text.split(/[\r\n]/, 1)[0] ?? "").trimEnd();
+  if (/^<[?!a-z]/i.test(text)) return "XML or HTML";
+  if (format === "jsonl")
+    return /^([[{]|\[\s*\{|[[{].{0,4096},)$/s.test(firstLine) ? "one JSON document" : "json-lines";
+  if (/^\[\s*[[\]{"\d-]/.test(text)) return "one JSON document";
   if (!/^\{\s*["}]/.test(text)) return "delimited";
-  const [firstLine = ""] = text.split(/[\r\n]/, 1);
-  return firstLine.trimEnd().endsWith("}") ? "json-lines" : "JSON document";
+  return firstLine.endsWith("}") ? "json-lines" : "one JSON document";
 }

@@ -38,7 +38,8 @@ export function detectLayout(head: string, delimiters: { stated: string | undefi
       if (isBetter(other, best)) best = other;
     }
   }
-  return { delimiter: best.delimiter, offset: headerBelowTitle(best)?.offset ?? start };
+  const header = headerBelowTitle(best) ?? headerOfNumbers(best);
+  return { delimiter: best.delimiter, offset: header?.offset ?? start };
 }
 
 function isBetter(one: Reading, other: Reading): boolean {
@@ -96,4 +97,14 @@ function headerBelowTitle({ rows, width, score }: Reading): Row | undefined {
   // Years may name columns, though hardly the first.
   const isSetOff = header.followsEmptyRow || (title.every(isNarrow) && score >= Math.max(2, index));
   return isSetOff && title.every(isSparse) && !numbers[0] ? header : undefined;
+}
+
+/** One column shows its header only as a word between an empty row and a run of numbers. */
+function headerOfNumbers({ rows }: Reading): Row | undefined {
+  const isNumber = ({ cells }: Row) => cells.length === 1 && NUMBER_OR_DATE.test(cells[0] ?? "");
+  const first = rows.findIndex(isNumber);
+  const header = rows[first - 1];
+  return header?.followsEmptyRow && !rows[first]?.followsEmptyRow && rows.slice(first).every(isNumber)
+    ? header
+    : undefined;
 }

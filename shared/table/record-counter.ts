@@ -64,16 +64,13 @@ function begin({ format, dialect }: Counting, head: Buffer): Decided {
   const binaryKind = binaryKindOf(text, dialect?.delimiter);
   if (binaryKind) return { stage: "uncountable", cause: `it is ${binaryKind}, not a text table` };
 
-  const named = format === "jsonl" ? "json-lines" : "delimited";
-  const kind = format === "unnamed" && !dialect ? textKindOf(text) : named;
+  const kind = format === "unnamed" && dialect ? "delimited" : textKindOf(text, format);
   if (kind === "json-lines") {
     const scan = startLineScan(text);
     scanLines(scan, bytes);
     return { stage: "scanning", narrowing, scan };
   }
-  if (kind !== "delimited") {
-    return { stage: "uncountable", cause: `it is ${kind === "markup" ? "XML or HTML" : "one JSON document"}` };
-  }
+  if (kind !== "delimited") return { stage: "uncountable", cause: `it is ${kind}, not a record on each line` };
 
   const { delimiter, quote = '"', escape: escaper, comment, skipInitialSpace = false, headerRows } = dialect ?? {};
   if ([delimiter, quote, escaper, comment].some((mark) => mark !== undefined && !isOneAsciiCharacter(mark))) {

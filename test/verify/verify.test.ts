@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { describe, expect, it } from "vitest";
+import { sha256Hex } from "../../shared/digest/fingerprint.ts";
+import { UnreadableError } from "../../shared/verify/file-tree.ts";
+import { verifyTree } from "../../shared/verify/verify.ts";
+
+const BODY = "id,name\n1,Ana\n2,Bo\n";
+const MD5 = createHash("md5").update(BODY).digest("hex");
+const sums = (...paths) => paths.map((path) => `${sha256Hex(BODY)}  ${path}\n`).join("");
+
+/** A file whose content is an error throws it when read. */
+function treeOf(files, reads = []) {
+  return {
+    async *list() {
+      yield* Object.keys(files).map((path) => ({ path }));
+    },
+    file: async (path) => ({
+      size: files[path].length ?? 0,
+      async *read() {
+        reads.push(path);
+        if (files[path] instanceof Error) throw files[path];
+        yield Buffer.from(files[path]);
+      },
+    }),
+  };
+}
+
+async function outline(files) {
+  const { deliveries } = await verifyTree(treeOf(files));
+  return deliveries.map(({ manifest, verdict, findings }) => [
+    manifest,
+    verdict,
+    ...findings.map(({ code, file }) => `${code} ${file}`),
+  ]);
+}
+
+describe("verifying a tree", () => {
+  it("reads a file once for all its manifests, and an unlisted one never", async () => {
+    const reads = [];
+    const files = { "a.csv": BODY, "a.csv.md5": MD5, SHA256SUMS: sums("a.csv"), "b.csv": BODY };
+    const { deliveries } = await verifyTree(treeOf(files, reads));
+    const digests = { md5: MD5, sha256: sha256Hex(BODY) };
+    const file = { path: "a.csv", verdict: "pass", size: BODY.length, digests, records: 2 };
+    expect(deliveries.map((delivery) => delivery.files)).toEqual([[file], [file]]);
+    expect(reads.sort()).toEqual(["SHA256SUMS", "a.csv", "a.csv.md5"]);
+  });
+
+  it("judges each delivery alone, and gives the worst verdict", async () => {
+    const files = { "x/a": BODY, "x/SHA256SUMS": sums("a"), "y/a": "other", "y/SHA256SUMS": sums("a", "b") };
+    expect((await verifyTree(treeOf(files))).verdict).toBe("fail");
+    expect(await outline(files)).toEqual([
+      ["x/SHA256SUMS", "pass"],
+      ["y/SHA256SUMS", "fail", "digest-mismatch y/a", "file-missing y/b"],
+    ]);
+  });
+
+  it("names an unlisted file once, in the nearest delivery", async () => {
+    expect(await outline({ "x/a": BODY, "x/SHA256SUMS": sums("a"), "x/y/b": "", "x/.DS_Store": "", c: "" })).toEqual([
+      ["x/SHA256SUMS", "warn", "file-unlisted x/y/b"],
+      [null, "warn", "file-unlisted c"],
+    ]);
+  });
+
+  it("checks an ignored name that a manifest lists", async () => {
+    expect(await outline({ "Thumbs.db": "other", SHA256SUMS: sums("Thumbs.db") })).toEqual([
+      ["SHA256SUMS", "fail", "digest-mismatch Thumbs.db"],
+    ]);
+  });
+
+  it.each([{}, { "a.csv": BODY }])("fails %j, which has no manifest", async (files) => {
+    expect(await outline(files)).toEqual([[null, "fail", "manifest-missing undefined"]]);
+  });
+
+  it("blames an invalid manifest, and not its files", async () => {
+    expect(await outline({ a: BODY, SHA256SUMS: "" })).toEqual([["SHA256SUMS", "fail", "manifest-invalid SHA256SUMS"]]);
+  });
+
+  it("fails a file or a manifest that cannot be read", async () => {
+    const denied = new UnreadableError("permission is denied");
+    expect(await outline({ a: denied, MD5SUMS: denied, SHA256SUMS: sums("a") })).toEqual([
+      ["MD5SUMS", "fail", "file-unreadable MD5SUMS"],
+      ["SHA256SUMS", "fail", "file-unreadable a"],
+    ]);
+  });
+
+  it("gives no verdict when the fault is not the file's", async () => {
+    const error = new Error("too many open files");
+    await expect(verifyTree(treeOf({ a: error, SHA256SUMS: sums("a") }))).rejects.toBe(error);
+  });
+});
