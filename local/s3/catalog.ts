@@ -86,13 +86,13 @@ export class Catalog {
   }
 
   /** The named version, or else the current one. */
-  async find(name: ObjectName, id: string | undefined): Promise<StoredObject> {
+  find(name: ObjectName, id: string | undefined): StoredObject {
     if (id === undefined) {
-      const current = await this.#current.get(position(name));
+      const current = this.#current.getSync(position(name));
       if (!current) throw new S3Error("NoSuchKey", "The specified key does not exist.");
       return current;
     }
-    const version = await this.#versions.get(position(name, id));
+    const version = this.#versions.getSync(position(name, id));
     if (!version) throw new S3Error("NoSuchVersion", "The specified version does not exist.");
     if (!version.content) throw new S3Error("MethodNotAllowed", "The specified version is a delete marker.");
     return { ...version, content: version.content };
@@ -106,7 +106,7 @@ export class Catalog {
   put(name: ObjectName, { draft, event, check, along, ...content }: Write): Promise<StoredObject> {
     return this.#disk.adopt(draft, () =>
       this.#change(name, async () => {
-        check(await this.#current.get(position(name)));
+        check(this.#current.getSync(position(name)));
         const version = { ...this.#newVersion(name), content: { ...content, body: draft.body } };
         await this.#disk.commit([draft.keep, ...this.#add(name, version), ...(along?.changes ?? [])], along?.dropped);
         this.#announce(event, name, version);
@@ -129,7 +129,7 @@ export class Catalog {
   erase(name: ObjectName, id: string): Promise<Version | undefined> {
     return this.#change(name, async () => {
       const key = position(name, id);
-      const version = await this.#versions.get(key);
+      const version = this.#versions.getSync(key);
       if (!version) return undefined;
       const successor = (await this.newest(name, 2)).find((other) => other.id !== id);
       await this.#disk.commit(

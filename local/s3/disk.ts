@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { copyFile, link, mkdir, open, rm, writeFile } from "node:fs/promises";
+import { copyFile, link, mkdir, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { type BatchOperation, ClassicLevel } from "classic-level";
 import { S3Error } from "./s3-error.ts";
 
 /** A body up to this size lives in the index, where concurrent writes share one flush. */
 const MAX_INLINE_BYTES = 32 * 1024;
-const READ_CHUNK_BYTES = 256 * 1024;
+const FILE_BUFFER_BYTES = 1024 ** 2;
 
 type Index = ClassicLevel<Buffer, unknown>;
 export type Change = BatchOperation<Index, Buffer, unknown>;
@@ -97,13 +98,14 @@ export class Disk {
       }
     }
     return this.#draftFile(async (path) => {
-      await writeFile(path, whole(), { flush: true });
+      const file = await open(path, "wx");
+      await pipeline(whole(), file.createWriteStream({ highWaterMark: FILE_BUFFER_BYTES, flush: true }));
       return size;
     });
   }
 
   async duplicate(body: Body): Promise<Draft> {
-    if (body.size <= MAX_INLINE_BYTES) return this.#draftInline(await this.#readInline(body));
+    if (body.size <= MAX_INLINE_BYTES) return this.#draftInline(this.#readInline(body));
     const original = this.#path(body.id);
     return this.#draftFile(async (path) => {
       // Some file systems have no hard links, and the others limit their number.
@@ -127,13 +129,13 @@ export class Disk {
   }
 
   async read(body: Body, { start, end }: ByteRange = { start: 0, end: body.size }): Promise<Readable> {
-    if (body.size <= MAX_INLINE_BYTES) return Readable.from([(await this.#readInline(body)).subarray(start, end)]);
+    if (body.size <= MAX_INLINE_BYTES) return Readable.from([this.#readInline(body).subarray(start, end)]);
     const file = await open(this.#path(body.id)).catch(explainMissingFile);
-    return file.createReadStream({ start, end: end - 1, highWaterMark: READ_CHUNK_BYTES });
+    return file.createReadStream({ start, end: end - 1, highWaterMark: FILE_BUFFER_BYTES });
   }
 
-  async #readInline({ id }: Body): Promise<Buffer> {
-    const bytes = await this.#inline.get(Buffer.from(id));
+  #readInline({ id }: Body): Buffer {
+    const bytes = this.#inline.getSync(Buffer.from(id));
     if (!bytes) throw deletedMeanwhile();
     return bytes;
   }

@@ -50,7 +50,7 @@ export async function uploadPartCopy(request: SignedRequest, service: Service): 
   const { disk, uploads } = service;
   const number = partNumber(request);
   const upload = await uploads.find(request, request.query.uploadId);
-  const { id, content } = (await findCopySource(request, service)).object;
+  const { id, content } = findCopySource(request, service).object;
   const range = copyRange(request.headers["x-amz-copy-source-range"], content.body.size);
   const algorithm = upload.checksum?.algorithm ?? DEFAULT_CHECKSUM_ALGORITHM;
   const source = await meter(await disk.read(content.body, range), algorithm);

@@ -35,7 +35,7 @@ export async function putObject(request: SignedRequest, { disk, catalog }: Servi
 
 /** Also HeadObject. */
 export async function getObject(request: SignedRequest, { disk, catalog }: Service): Promise<Reply> {
-  const object = await catalog.find(request, request.query.versionId);
+  const object = catalog.find(request, request.query.versionId);
   const { body, etag, checksum } = object.content;
   const identity = {
     etag: `"${etag}"`,
@@ -62,7 +62,7 @@ export async function getObject(request: SignedRequest, { disk, catalog }: Servi
 
 export async function copyObject(request: SignedRequest, service: Service): Promise<Reply> {
   const { disk, catalog } = service;
-  const { object: source, isOwnCurrentVersion } = await findCopySource(request, service);
+  const { object: source, isOwnCurrentVersion } = findCopySource(request, service);
   const { body, etag, checksum, headers } = source.content;
   const replacesHeaders = request.headers["x-amz-metadata-directive"] === "REPLACE";
   const newAlgorithm = request.headers["x-amz-checksum-algorithm"];
@@ -91,16 +91,16 @@ export async function copyObject(request: SignedRequest, service: Service): Prom
   return { ...reply, headers: { ...reply.headers, ...versions } };
 }
 
-export async function findCopySource(
+export function findCopySource(
   request: SignedRequest,
   service: Service,
-): Promise<{ object: StoredObject; isOwnCurrentVersion: boolean }> {
+): { object: StoredObject; isOwnCurrentVersion: boolean } {
   const [path, search] = splitOnce(request.headers["x-amz-copy-source"] ?? "", "?");
   // S3 reads this header as a form does, so a plus sign that was not encoded is a space.
   const name = parseObjectPath(path.replaceAll("+", " "));
   const id = new URLSearchParams(search).get("versionId") ?? undefined;
   requireBucket(service, name.bucket);
-  const object = await service.catalog.find(name, id);
+  const object = service.catalog.find(name, id);
   if (!meetsReadConditions(request.headers, object, "x-amz-copy-source-")) throw preconditionFailed();
   return {
     object,
