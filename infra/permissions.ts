@@ -17,8 +17,7 @@ export interface Resources {
 export function inspectPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
   return [
     consume(queues.arrivals),
-    ...readCurrent(buckets.landing),
-    readVersions(buckets.landing),
+    ...read(buckets.landing),
     onTable(table, "GetItem", "BatchGetItem", "PutItem"),
     sendTo(queues.settle),
   ];
@@ -27,8 +26,7 @@ export function inspectPermissions({ buckets, queues, table }: Resources): Polic
 export function settlePermissions({ buckets, queues, table }: Resources, refetch: IStateMachine): PolicyStatement[] {
   return [
     consume(queues.settle),
-    ...readCurrent(buckets.landing, buckets.work),
-    readVersions(buckets.landing),
+    ...read(buckets.landing, buckets.work),
     listVersions(buckets.landing),
     write(buckets.work, buckets.verified, buckets.quarantine),
     addDeleteMarkers(buckets.verified),
@@ -49,7 +47,8 @@ export function sweepPermissions({ buckets, queues, table }: Resources): PolicyS
 
 export function refetchPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
   return [
-    ...readCurrent(buckets.landing, buckets.work),
+    ...head(buckets.landing),
+    ...read(buckets.work),
     write(buckets.landing),
     onTable(table, "GetItem", "BatchGetItem", "PutItem"),
     sendTo(queues.settle),
@@ -58,7 +57,7 @@ export function refetchPermissions({ buckets, queues, table }: Resources): Polic
 
 export function reviewPermissions({ buckets, table }: Resources): PolicyStatement[] {
   return [
-    ...readCurrent(buckets.work, buckets.quarantine),
+    ...read(buckets.work, buckets.quarantine),
     onTable(table, "GetItem", "BatchGetItem", "Query"),
     queryIndexes(table, "byTime", "bySource", "byState"),
   ];
@@ -71,13 +70,14 @@ export function allow(actions: string[], resources: string[]): PolicyStatement {
 const objectsIn = (buckets: IBucket[]) => buckets.map((bucket) => bucket.arnForObjects("*"));
 
 /** Without `ListBucket`, S3 answers 403 for a key that is absent, and absence could not be told from a fault. */
-function readCurrent(...buckets: IBucket[]): PolicyStatement[] {
+function head(...buckets: IBucket[]): PolicyStatement[] {
   const bucketArns = buckets.map(({ bucketArn }) => bucketArn);
   return [allow(["s3:GetObject"], objectsIn(buckets)), allow(["s3:ListBucket"], bucketArns)];
 }
 
-function readVersions(bucket: IBucket): PolicyStatement {
-  return allow(["s3:GetObjectVersion"], objectsIn([bucket]));
+/** Even a read of the current object names its version, when it resumes a body that broke off. */
+function read(...buckets: IBucket[]): PolicyStatement[] {
+  return [...head(...buckets), allow(["s3:GetObjectVersion"], objectsIn(buckets))];
 }
 
 function listVersions(bucket: IBucket): PolicyStatement {

@@ -21,8 +21,8 @@ function colorOf(level: LogLevel, what: string): "red" | "yellow" | "green" | "c
   return what === "released" ? "green" : "cyan";
 }
 
-function particulars({ manifest, key, source, queue, summary, error }: LogFields): string[] {
-  return [manifest ?? key ?? source ?? queue, summary ?? error]
+function particulars({ manifest, key, folder, source, queue, summary, error }: LogFields): string[] {
+  return [manifest ?? key ?? folder ?? source ?? queue, summary ?? error]
     .filter((part) => part !== undefined && part !== null)
     .map((part) => printable(String(part)));
 }

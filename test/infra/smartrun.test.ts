@@ -1,0 +1,188 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import validateStateMachine from "asl-validator";
+import { App, Stack } from "aws-cdk-lib";
+import { Match, Template } from "aws-cdk-lib/assertions";
+import { AccountRootPrincipal, Role } from "aws-cdk-lib/aws-iam";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { Smartrun } from "../../infra/index.ts";
+
+const scratch = mkdtempSync(path.join(tmpdir(), "smartrun-test-"));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function synthesize(props, extend = () => {}) {
+  const outdir = mkdtempSync(path.join(scratch, "out-"));
+  const stack = new Stack(new App({ outdir }), "Test");
+  extend(new Smartrun(stack, "Gate", props), stack);
+  return { template: Template.fromStack(stack), outdir };
+}
+
+function folderWithContract(text) {
+  const folder = mkdtempSync(path.join(scratch, "contracts-"));
+  writeFileSync(path.join(folder, "erp.yaml"), text);
+  return folder;
+}
+
+describe("the stack", () => {
+  let template;
+  beforeAll(() => {
+    ({ template } = synthesize());
+  });
+  const resources = (type) => Object.values(template.findResources(type));
+
+  /** Each role's statements, under its policy's name. */
+  const statements = () =>
+    resources("AWS::IAM::Role").flatMap(({ Properties }) =>
+      Properties.Policies.flatMap(({ PolicyName, PolicyDocument }) =>
+        PolicyDocument.Statement.map(({ Action, Resource }) => ({
+          role: PolicyName,
+          actions: [Action].flat(),
+          resources: [Resource].flat().map((resource) => JSON.stringify(resource)),
+        })),
+      ),
+    );
+  const whoMay = (action, resource) =>
+    statements()
+      .filter(({ actions, resources }) => actions.includes(action) && resources.some((arn) => arn.includes(resource)))
+      .map(({ role }) => role)
+      .sort();
+
+  it("has four buckets, each versioned, encrypted, private and closed to plain HTTP", () => {
+    template.resourceCountIs("AWS::S3::Bucket", 4);
+    template.allResourcesProperties("AWS::S3::Bucket", {
+      VersioningConfiguration: { Status: "Enabled" },
+      BucketEncryption: Match.anyValue(),
+      OwnershipControls: { Rules: [{ ObjectOwnership: "BucketOwnerEnforced" }] },
+      PublicAccessBlockConfiguration: {
+        BlockPublicAcls: true,
+        BlockPublicPolicy: true,
+        IgnorePublicAcls: true,
+        RestrictPublicBuckets: true,
+      },
+    });
+    const denial = { Effect: "Deny", Condition: { Bool: { "aws:SecureTransport": "false" } } };
+    template.resourcePropertiesCountIs("AWS::S3::BucketPolicy", { PolicyDocument: { Statement: [denial] } }, 4);
+  });
+
+  it.each(["AWS::S3::Bucket", "AWS::DynamoDB::Table", "AWS::SQS::Queue", "AWS::Logs::LogGroup"])(
+    "keeps each %s when it is destroyed",
+    (type) => template.allResources(type, { DeletionPolicy: "Retain", UpdateReplacePolicy: "Retain" }),
+  );
+
+  it("can restore its encrypted ledger to a point in time", () => {
+    template.hasResourceProperties("AWS::DynamoDB::Table", {
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+      SSESpecification: { SSEEnabled: true },
+      DeletionProtectionEnabled: true,
+    });
+  });
+
+  it("has four encrypted queues, each with a dead-letter queue of its own", () => {
+    template.resourcePropertiesCountIs("AWS::SQS::Queue", { SqsManagedSseEnabled: true }, 8);
+    const targets = resources("AWS::SQS::Queue").map(({ Properties }) => Properties.RedrivePolicy?.deadLetterTargetArn);
+    expect(new Set(targets.filter(Boolean).map((arn) => arn["Fn::GetAtt"][0])).size).toBe(4);
+  });
+
+  it("sends the landing bucket's changes to the arrivals queue, once that queue's policy is there", () => {
+    const [landing, ...others] = resources("AWS::S3::Bucket").filter(
+      (bucket) => bucket.Properties.NotificationConfiguration,
+    );
+    const Queue = { "Fn::GetAtt": [expect.stringMatching(/Arrivals[0-9A-F]{8}$/), "Arn"] };
+    expect(landing.Properties.NotificationConfiguration.QueueConfigurations).toEqual([
+      { Event: "s3:ObjectCreated:*", Queue },
+      { Event: "s3:ObjectRemoved:*", Queue },
+    ]);
+    expect(landing.DependsOn).toEqual([expect.stringContaining("ArrivalsPolicy")]);
+    expect(others).toEqual([]);
+  });
+
+  it("lets one message of a batch fail alone", () => {
+    const partial = { FunctionResponseTypes: ["ReportBatchItemFailures"] };
+    template.resourcePropertiesCountIs("AWS::Lambda::EventSourceMapping", partial, 2);
+  });
+
+  it("has five arm64 Node 24 functions, each with its own role and log group", () => {
+    template.allResourcesProperties("AWS::Lambda::Function", { Runtime: "nodejs24.x", Architectures: ["arm64"] });
+    const distinct = (pick) =>
+      new Set(resources("AWS::Lambda::Function").map((f) => JSON.stringify(pick(f.Properties))));
+    expect(distinct(({ Role }) => Role).size).toBe(5);
+    expect(distinct(({ LoggingConfig }) => LoggingConfig.LogGroup).size).toBe(5);
+  });
+
+  it("grants nothing by wildcard or by managed policy", () => {
+    template.resourceCountIs("AWS::IAM::Policy", 0);
+    template.allResourcesProperties("AWS::IAM::Role", { ManagedPolicyArns: Match.absent() });
+    const isObjectsOfOneBucket = (arn) => /GateBuckets\w+","Arn"\]\},"\/\*"/.test(arn);
+    for (const { actions, resources } of statements()) {
+      expect(actions.filter((action) => action.includes("*"))).toEqual([]);
+      expect(resources.filter((arn) => arn.includes("*") && !isObjectsOfOneBucket(arn))).toEqual([]);
+    }
+  });
+
+  it("lets only settle release, only refetch write to landing, and nothing erase", () => {
+    expect(whoMay("s3:PutObject", "Verified")).toEqual(["settle"]);
+    expect(whoMay("sqs:SendMessage", "Events")).toEqual(["settle"]);
+    expect(whoMay("s3:PutObject", "Landing")).toEqual(["refetch"]);
+    expect(whoMay("dynamodb:PutItem", "Ledger")).toEqual(["inspect", "refetch", "settle", "sweep"]);
+    expect(whoMay("s3:DeleteObject", "Landing")).toEqual([]);
+    expect(whoMay("s3:DeleteObjectVersion", "")).toEqual([]);
+    expect(whoMay("dynamodb:DeleteItem", "")).toEqual([]);
+  });
+
+  it("has a valid state machine that retries throttling with jitter", () => {
+    const [{ Properties }] = resources("AWS::StepFunctions::StateMachine");
+    const arn = "arn:aws:lambda:us-east-1:111122223333:function:refetch";
+    const parts = Properties.DefinitionString["Fn::Join"][1].map((part) => (typeof part === "string" ? part : arn));
+    const definition = JSON.parse(parts.join(""));
+
+    expect(validateStateMachine(definition).errorsText()).toBe("");
+    for (const task of [definition.States.Fetch, definition.States.Conclude]) {
+      expect(task.Retry[0].ErrorEquals).toContain("Lambda.TooManyRequestsException");
+      expect(task.Retry.map(({ JitterStrategy }) => JitterStrategy)).toEqual(["FULL", "FULL"]);
+    }
+  });
+
+  it("serves the review API on one read-only route, behind IAM, and outputs its address", () => {
+    template.allResourcesProperties("AWS::ApiGatewayV2::Route", {
+      RouteKey: "GET /iam/viewer/{proxy+}",
+      AuthorizationType: "AWS_IAM",
+    });
+    const outputs = Object.entries(template.findOutputs("*")).filter(([key]) => key.includes("ReviewApiUrl"));
+    expect(outputs.map(([, { Value }]) => Value["Fn::Join"][1].at(-1))).toEqual(["/iam/viewer"]);
+  });
+});
+
+describe("the construct", () => {
+  it("ships the contracts beside each function's bundle", () => {
+    const { outdir } = synthesize({ contractsDirectory: folderWithContract("source: erp\n") });
+    const shipped = readdirSync(outdir)
+      .filter((name) => name.startsWith("asset."))
+      .map((asset) => JSON.parse(readFileSync(path.join(outdir, asset, "contracts.json"), "utf8")));
+    expect(shipped).toEqual(Array(5).fill([{ name: "erp.yaml", text: "source: erp\n" }]));
+  });
+
+  it.each([
+    ["a misspelt key", "source: erp\ndelivry: {}\n", /erp\.yaml.*2.*delivry/s],
+    ["a loopback origin", 'source: erp\nrefetch: { origins: ["http://127.0.0.1:8000/"] }\n', /erp\.yaml.*origins/s],
+  ])("does not synthesize with a contract that has %s", (_, text, message) => {
+    expect(() => synthesize({ contractsDirectory: folderWithContract(text) })).toThrow(message);
+  });
+
+  it.each([undefined, true])("tells refetch that allowPrivateOrigins is %s", (allowPrivateOrigins) => {
+    const Variables = { ALLOW_PRIVATE_ORIGINS: String(allowPrivateOrigins ?? false) };
+    const { template } = synthesize({ allowPrivateOrigins });
+    template.resourcePropertiesCountIs("AWS::Lambda::Function", { Environment: { Variables } }, 1);
+  });
+
+  it("lets a viewer find the review API and read from it", () => {
+    const { template } = synthesize({}, (gate, stack) =>
+      gate.grantView(new Role(stack, "Viewer", { assumedBy: new AccountRootPrincipal() })),
+    );
+    const [{ Properties }] = Object.values(template.findResources("AWS::IAM::Policy"));
+    const [find, read] = Properties.PolicyDocument.Statement;
+    expect(find).toMatchObject({ Action: "cloudformation:DescribeStacks", Resource: { Ref: "AWS::StackId" } });
+    expect(read.Action).toBe("execute-api:Invoke");
+    expect(read.Resource["Fn::Join"][1].at(-1)).toBe("/*/GET/iam/viewer/*");
+  });
+});
