@@ -17,6 +17,12 @@ import { labContract, RESULTS, type Sample, samples } from "./samples.ts";
 const DATA = ".smartrun";
 const PATIENCE_MS = 120_000;
 
+const NEXT_STEPS = [
+  ["npx smartrun status", "every delivery, with its id"],
+  ["npx smartrun quarantine show ID", "why one failed, and what to do"],
+  [`cp -r YOUR_FOLDER ${DATA}/drop/`, "your own files, with a SHA256SUMS among them"],
+] as const;
+
 // The SDK is pinned to a release that runs on Node 20, so its notice about later ones asks nothing of the user.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
 
@@ -29,7 +35,8 @@ const narrator = narration((line) => out(`   ${line}`), colors);
 const happened = new Set<string>();
 const telemetry: Telemetry = {
   log(level, message, fields) {
-    narrator.log(level, message, fields);
+    // The release of a mended delivery says enough, without a line on the revision that it replaces.
+    if (message !== "delivery superseded") narrator.log(level, message, fields);
     happened.add(`${message}: ${fields?.manifest}`);
   },
 };
@@ -51,24 +58,18 @@ try {
 
 async function tour(gate: RunningGate): Promise<void> {
   out(`Smartrun is running on this machine. Three sample deliveries go into ${DATA}/drop/.`);
-  const run = new Date().toISOString().slice(0, 19).replaceAll(":", "");
+  const run = Math.floor(Date.now() / 1000).toString(36);
   for (const [index, sample] of samples(run).entries()) {
     out(`\n${colors.bold(`${index + 1}. ${sample.story}`)}`);
     await drop(gate, sample);
     await ending(gate, sample);
   }
 
-  out(`\nThe two that passed are in ${DATA}/verified/. The bank's is in ${DATA}/quarantine/, with a report.`);
-  out(
-    colors.bold(
-      isTerminal
-        ? "\nThe gate keeps running until Ctrl+C. In another terminal, try:"
-        : "\nRun `npm start` in a terminal to keep the gate running, then try:",
-    ),
-  );
-  out(`   npx smartrun status                       ${colors.dim("# every delivery, with its id")}`);
-  out(`   npx smartrun quarantine show ID           ${colors.dim("# why one failed, and what to do")}`);
-  out(`   cp -r YOUR_FOLDER ${DATA}/drop/mine   ${colors.dim("# your own files, with a SHA256SUMS among them")}\n`);
+  out(`\nThe two that passed are in ${DATA}/verified/. The bank's is in ${DATA}/quarantine/, with a report.\n`);
+  const lead = isTerminal ? "The gate runs until Ctrl+C." : "On a terminal, `npm start` keeps the gate running.";
+  out(colors.bold(`${lead} While it does, try:`));
+  for (const [command, purpose] of NEXT_STEPS) out(`   ${command.padEnd(40)} ${colors.dim(`# ${purpose}`)}`);
+  out("");
   if (isTerminal) await stopRequested;
 }
 

@@ -8,7 +8,7 @@ export function narration(print: (line: string) => void, colors: Colors): Teleme
     log(level, message, fields = {}) {
       if (level === "info" && fields.summary === undefined) return;
       const time = new Date().toTimeString().slice(0, 8);
-      const what = message.replace(/^delivery /, "");
+      const what = message.replace(/^(delivery|file) /, "");
       const parts = [colors.dim(time), colors[colorOf(level, what)](what.padEnd(11)), ...particulars(fields)];
       print(parts.join("  "));
     },

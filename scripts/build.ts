@@ -1,6 +1,7 @@
 import { chmod, mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { type BuildOptions, build, type OutputFile } from "esbuild";
+import { synthesizeWiring } from "./wiring.ts";
 
 const FUNCTIONS = ["inspect", "settle", "sweep", "refetch", "review"];
 
@@ -23,8 +24,8 @@ await Promise.all([
 ]);
 await chmod("dist/cli/main.js", 0o755);
 
-// Imported late: synthesis needs the functions' bundles.
-const { synthesizeWiring } = await import("./wiring.ts");
+// Checking the template is for the tests and for `cdk synth`; here it would take most of the build's time.
+process.env.CDK_VALIDATION = "false";
 await write("dist/local/wiring.json", JSON.stringify(synthesizeWiring(), null, 2));
 
 // scripts/prepare.mjs builds again when any source is newer than this.
