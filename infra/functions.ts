@@ -1,7 +1,7 @@
 import { Duration } from "aws-cdk-lib";
 import { Rule, Schedule } from "aws-cdk-lib/aws-events";
 import { LambdaFunction } from "aws-cdk-lib/aws-events-targets";
-import { PolicyDocument, type PolicyStatement, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import type { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { Architecture, Function as Lambda, Runtime } from "aws-cdk-lib/aws-lambda";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
@@ -19,6 +19,7 @@ import {
   sweepPermissions,
 } from "./permissions.ts";
 import { RefetchWorkflow } from "./refetch-workflow.ts";
+import { sealedRole } from "./role.ts";
 
 /** One whole core, which is all that a hash can use. */
 const ONE_CORE_MB = 1769;
@@ -104,9 +105,10 @@ export class Functions extends Construct {
       code: functionCode(this, name, this.#props.contracts),
       handler: "index.handler",
       logGroup: logs,
-      role: new Role(this, `${id}Role`, {
-        assumedBy: new ServicePrincipal("lambda.amazonaws.com"),
-        inlinePolicies: { [name]: new PolicyDocument({ statements: [writeLogs, ...permissions] }) },
+      role: sealedRole(this, `${id}Role`, {
+        service: "lambda.amazonaws.com",
+        policyName: name,
+        statements: [writeLogs, ...permissions],
       }),
       environment: { ...resourceNames(this.#props), ...environment, POWERTOOLS_SERVICE_NAME: `smartrun-${name}` },
     });

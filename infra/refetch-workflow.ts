@@ -1,5 +1,4 @@
 import { Duration } from "aws-cdk-lib";
-import { PolicyDocument, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import {
   Choice,
@@ -17,6 +16,7 @@ import {
 import { LambdaInvoke } from "aws-cdk-lib/aws-stepfunctions-tasks";
 import { Construct } from "constructs";
 import { allow } from "./permissions.ts";
+import { sealedRole } from "./role.ts";
 
 const LAMBDA_UNAVAILABLE = [
   "Lambda.TooManyRequestsException",
@@ -68,15 +68,13 @@ export class RefetchWorkflow extends Construct {
       .when(Condition.stringEquals("$.next", "wait"), wait.next(fetch))
       .otherwise(conclude);
 
-    const role = new Role(this, "Role", {
-      assumedBy: new ServicePrincipal("states.amazonaws.com"),
-      inlinePolicies: {
-        refetch: new PolicyDocument({ statements: [allow(["lambda:InvokeFunction"], [refetch.functionArn])] }),
-      },
-    });
     this.stateMachine = new StateMachine(this, "Refetch", {
       definitionBody: DefinitionBody.fromChainable(fetch.next(again)),
-      role: role.withoutPolicyUpdates(),
+      role: sealedRole(this, "Role", {
+        service: "states.amazonaws.com",
+        policyName: "refetch-workflow",
+        statements: [allow(["lambda:InvokeFunction"], [refetch.functionArn])],
+      }),
     });
   }
 }

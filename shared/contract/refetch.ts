@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isListed } from "../url/allowed.ts";
 import { section } from "./section.ts";
 import { byteSize, duration } from "./units.ts";
 
@@ -17,16 +18,11 @@ function originProblem(text: string): string | undefined {
 
 function templateProblem(text: string): string | undefined {
   const url = filledIn(text);
-  return /[{}]/.test(url) ? "may have no placeholder but {path}" : addressProblem(url);
+  return /[{}]/.test(url) ? "may have no placeholder but {path} and {folder}" : addressProblem(url);
 }
 
 function filledIn(template: string): string {
-  return template.replaceAll("{path}", "file");
-}
-
-function liesUnder(url: URL, origin: URL): boolean {
-  const folder = origin.pathname.replace(/\/?$/, "/");
-  return url.origin === origin.origin && `${url.pathname}/`.startsWith(folder);
+  return template.replaceAll("{folder}", "folder/").replaceAll("{path}", "file");
 }
 
 function address(problemOf: (text: string) => string | undefined) {
@@ -46,11 +42,10 @@ export const Refetch = section({
   timeout: duration("1ms", "1d").prefault("10m"),
   maxSize: byteSize().prefault("5GiB"),
 })
-  .refine(
-    ({ url, origins }) =>
-      url === undefined || origins.some((origin) => liesUnder(new URL(filledIn(url)), new URL(origin))),
-    { path: ["url"], error: "must lie under one of the origins" },
-  )
+  .refine(({ url, origins }) => url === undefined || isListed(filledIn(url), origins), {
+    path: ["url"],
+    error: "must lie under one of the origins",
+  })
   .transform(({ backoff, timeout, maxSize, ...rest }) => ({
     ...rest,
     backoffMs: backoff,

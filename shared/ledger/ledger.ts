@@ -12,6 +12,8 @@ import type { IndexEntry, IndexName, Table } from "./table.ts";
 
 /** Sorts after every sort key that the ledger writes. */
 const LAST = "~";
+/** No index has both source and state, so that filter reads on, but only this far for one page. */
+const MAX_INDEX_PAGES = 20;
 
 export interface RevisionQuery {
   readonly source?: string;
@@ -79,11 +81,11 @@ export class Ledger {
     return items.map(({ body }) => this.attempts.decode(body));
   }
 
-  /** Newest first, from an index, which can lag by a moment. */
+  /** Newest first, from an index, which can lag by a moment. A short page can still have a `next`. */
   async listRevisions({ source, state, limit, cursor }: RevisionQuery): Promise<{ rows: Revision[]; next?: string }> {
     const rows: Revision[] = [];
     let before = cursor;
-    for (;;) {
+    for (let pages = 0; pages < MAX_INDEX_PAGES; pages++) {
       const entries = await this.#newestRevisions({ source, state }, before, limit + 1);
       for (const { body, position } of entries) {
         if (rows.length === limit) return { rows, next: before };
@@ -93,6 +95,7 @@ export class Ledger {
       }
       if (entries.length <= limit) return { rows };
     }
+    return { rows, next: before };
   }
 
   /** The items of one shard whose timers, by the index, are due by `time`. Each is read afresh from the table. */

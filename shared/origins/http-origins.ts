@@ -4,8 +4,8 @@ import http, { type ClientRequest, type IncomingMessage } from "node:http";
 import https from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import { TLSSocket } from "node:tls";
+import { isListed, withoutSecrets } from "../url/allowed.ts";
 import { isLoopbackAddress, isPublicAddress } from "./address-guard.ts";
-import { isListed, withoutSecrets } from "./allowed.ts";
 import { type FetchRequest, OriginError, type Origins } from "./origin.ts";
 import { statusError } from "./status.ts";
 

@@ -5,11 +5,6 @@ import { sha256Hex } from "../digest/fingerprint.ts";
 
 export const MAX_KEY_BYTES = 1024;
 
-/** Up to and with the last slash; empty for a key with none. */
-export function folderOf(key: string): string {
-  return key.slice(0, key.lastIndexOf("/") + 1);
-}
-
 export function receiptKey(manifestKey: string): string {
   return fitted("_receipts/", `${manifestKey}.json`);
 }

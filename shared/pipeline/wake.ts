@@ -2,8 +2,8 @@ import { deliveryOfFolder, deliveryOfManifest } from "../ledger/ids.ts";
 import type { DeliveryItem } from "../ledger/items/delivery-item.ts";
 import { contentOf, type KeyItem, type Listing } from "../ledger/items/key-item.ts";
 import { timerAt } from "../ledger/items/timer.ts";
+import { folderOf } from "../manifest/paths.ts";
 import type { Gate } from "./gate.ts";
-import { folderOf } from "./places.ts";
 import { sourceOf } from "./role.ts";
 
 export function isLeased(gate: Gate, { lease }: DeliveryItem): boolean {

@@ -63,7 +63,7 @@ export async function reviewedGate() {
       manifest: {
         ...manifest,
         ...{ generation: number, size: 1, claims: NO_PAGES, findings: [], metadata: {}, print: "", standing },
-        ...{ refetched: false, lastArrivalAt: time },
+        ...{ refetched: false, arrivedAt: time, lastArrivalAt: time },
       },
       revision: { number, openedAt: time, shown: state, pending: false },
       ...{ seenGeneration: number, failed: [], lastRecord, commits: number },

@@ -1,5 +1,6 @@
 import type { Digests } from "../../digest/algorithms.ts";
 import type { Dialect } from "../../table/counting.ts";
+import { withoutSecrets } from "../../url/allowed.ts";
 import type { Claim, Metadata } from "../claim.ts";
 import type { Document } from "../document.ts";
 import { type Fields, readItems } from "../fields.ts";
@@ -137,8 +138,4 @@ function shortScalars(fields: [string, unknown][]): Metadata {
     return isScalar && isShort(key) ? [[key, value] as const] : [];
   });
   return Object.fromEntries(kept.slice(0, MAX_METADATA_FIELDS));
-}
-
-function withoutSecrets(url: string): string {
-  return url.replace(/[?#].*/s, "").replace(/^(\w+:\/\/)[^/]*@/, "$1");
 }

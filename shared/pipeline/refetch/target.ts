@@ -1,6 +1,6 @@
 import type { Source } from "../../contract/sources.ts";
-import { isListed, withoutSecrets } from "../../origins/allowed.ts";
-import type { Finding, FindingCode } from "../../rules/finding.ts";
+import { type Finding, type FindingCode, information } from "../../rules/finding.ts";
+import { isListed, withoutSecrets } from "../../url/allowed.ts";
 import type { Pin } from "../settle/pin.ts";
 
 /** What other bytes could mend. A wrong record count under a matching digest is wrong at the origin too. */
@@ -11,7 +11,7 @@ interface Delivery {
   readonly folder: string;
 }
 
-export function isMendable({ code }: Finding): boolean {
+function isMendable({ code }: Finding): boolean {
   return MENDABLE.includes(code);
 }
 
@@ -27,14 +27,11 @@ export function originNotes(pin: Pin, delivery: Delivery): Finding[] {
   if (url === undefined || refetchUrl(pin, delivery)) return [];
   const file = pin.claim.path;
   return [
-    {
-      code: "origin-unlisted",
-      severity: "info",
-      action: "continue",
+    information("origin-unlisted", {
       file,
       message: `${file} was not re-fetched: ${withoutSecrets(url).slice(0, 300)} is under none of the contract's origins.`,
       nextStep: "If that origin is to be trusted, add it to refetch.origins in the contract.",
-    },
+    }),
   ];
 }
 

@@ -101,7 +101,7 @@ async function readVersion(gate: Gate, source: Source, key: string, { version, s
   }
 }
 
-/** A folder can hold another source's prefix, and not every path can be a key. */
+/** A folder can hold another source's prefix, and the prefix counts towards a key's length. */
 function confined(gate: Gate, source: Source, key: string, manifest: Manifest): Manifest {
   const refuse = (cause: string) =>
     refused(
@@ -113,9 +113,8 @@ function confined(gate: Gate, source: Source, key: string, manifest: Manifest): 
   for (const { path } of manifest.claims) {
     const listed = source.prefix + path;
     const shown = JSON.stringify(path.slice(0, 200));
-    const bytes = Buffer.from(listed);
-    if (bytes.length > MAX_KEY_BYTES) return refuse(`lists ${shown}, whose key would pass ${MAX_KEY_BYTES} bytes`);
-    if (bytes.includes(0) || bytes.toString() !== listed) return refuse(`lists ${shown}, which no key can be`);
+    if (Buffer.byteLength(listed) > MAX_KEY_BYTES)
+      return refuse(`lists ${shown}, whose key would pass ${MAX_KEY_BYTES} bytes`);
     if (gate.sources.of(listed)?.name !== source.name) return refuse(`lists ${shown}, which belongs to another source`);
   }
   return manifest;

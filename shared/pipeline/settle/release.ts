@@ -4,11 +4,12 @@ import { inParallel } from "../../async/in-parallel.ts";
 import { deliveryOfFolder, deliveryOfRevision } from "../../ledger/ids.ts";
 import { ARCHIVED, type KeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { folderOf } from "../../manifest/paths.ts";
+import { countFor } from "../../measure/measurement.ts";
 import { Finding } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
 import { observe, requestInspection } from "../observe.ts";
 import { appendPage, readPage } from "../pages.ts";
-import { folderOf } from "../places.ts";
 import { noteJudged } from "../trail.ts";
 import { wakeDelivery } from "../wake.ts";
 import { noteManifestJudged } from "./adopt.ts";
@@ -96,7 +97,9 @@ function released(held: HeldDelivery, item: KeyItem, { file, content }: Pin): Ke
 async function copy(held: HeldDelivery, { key, claim, file, findings }: Pin): Promise<Copy | undefined> {
   const { gate } = held;
   if (!file?.measurement) throw new Error(`${key} passed in ${held.revision} without a measurement.`);
-  const { size, digests, records } = file.measurement;
+  const { size, digests } = file.measurement;
+  const count = countFor(claim, file.measurement);
+  const records = count && "records" in count ? count.records : undefined;
   const claimed = (["size", "records"] as const).filter((field) => claim[field] !== undefined);
   const checks = [...Object.keys(claim.digests), ...claimed];
   try {

@@ -1,12 +1,12 @@
 import { deliveryOfManifest } from "../../ledger/ids.ts";
 import { contentOf, type KeyItem, wasJudged } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { folderOf } from "../../manifest/paths.ts";
 import { type Finding, failure } from "../../rules/finding.ts";
 import type { ListPage } from "../../storage/object-store.ts";
 import type { Gate } from "../gate.ts";
 import { requestInspection } from "../observe.ts";
 import { emptyList, writeList } from "../pages.ts";
-import { folderOf } from "../places.ts";
 import { NO_SOURCE, roleOf } from "../role.ts";
 import { isLive } from "../wake.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { isListed, withoutSecrets } from "../../shared/origins/allowed.ts";
+import { isListed, withoutSecrets } from "../../shared/url/allowed.ts";
 
 const BASE = "https://lis.example.org/exports";
 

@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { ArrivalMessage, parseArrivals } from "../../events/arrival.ts";
+import { Receipt, Report } from "../../events/documents.ts";
+import { Alert, Announcement } from "../../events/messages.ts";
+import { RefetchProgress } from "../../events/refetch.ts";
+import { SettleRequest } from "../../events/settle-request.ts";
+
+const folder = new URL("../../events/samples/", import.meta.url);
+const sample = (name) => readFileSync(new URL(`${name}.json`, folder), "utf8");
+
+const SCHEMAS = {
+  "delivery-quarantined": Alert,
+  "delivery-released": Announcement,
+  "delivery-stuck": Alert,
+  "incident-escalated": Alert,
+  "inspect-request": ArrivalMessage,
+  receipt: Receipt,
+  "refetch-progress": RefetchProgress,
+  report: Report,
+  "s3-notification": ArrivalMessage,
+  "s3-test-event": ArrivalMessage,
+  "settle-request": SettleRequest,
+};
+
+it.each(readdirSync(folder).map((file) => file.replace(".json", "")))("the sample %s fits its schema", (name) => {
+  expect(SCHEMAS[name].safeParse(JSON.parse(sample(name))).error).toBeUndefined();
+});
+
+describe("a message on the arrivals queue", () => {
+  it("gives a key as it was uploaded", () => {
+    expect(parseArrivals(sample("s3-notification"), "landing")).toEqual([
+      { key: "lab/café menu+1.csv", version: "v1" },
+    ]);
+  });
+
+  it("is acknowledged when it is S3's test event", () => {
+    expect(parseArrivals(sample("s3-test-event"), "landing")).toEqual([]);
+  });
+
+  it.each(["", "null", '{"Records": []}', sample("s3-notification").replace('"landing"', '"other"')])(
+    "is refused when it is not for this gate: %j",
+    (body) => expect(() => parseArrivals(body, "landing")).toThrow(),
+  );
+});
