@@ -57,9 +57,10 @@ async function read(gate: Gate, item: KeyItem, { version }: Current, role: Role)
     planFor(role.path, habits?.algorithms ?? []),
   );
   try {
-    return {
-      measurement: await measure(gate.store.read({ bucket: gate.buckets.landing, key: item.key, version }), plan),
-    };
+    const measurement = await measure(gate.store.read({ bucket: gate.buckets.landing, key: item.key, version }), plan);
+    gate.telemetry.count("FilesMeasured", 1);
+    gate.telemetry.count("BytesMeasured", measurement.size);
+    return { measurement };
   } catch (error) {
     if (error instanceof VersionGoneError) return undefined;
     if (error instanceof ArchivedError) return { unreadable: ARCHIVED };

@@ -20,5 +20,7 @@ export async function lapStretch(gate: Gate): Promise<{ lapEnded: boolean }> {
 
   const moved = next === undefined ? { startedAt: gate.now() } : { ...lap, after: next };
   await gate.ledger.laps.update("landing", () => moved, stored);
+  if (unseen.length > 0) gate.telemetry.count("UnseenObjects", unseen.length);
+  if (next === undefined) gate.telemetry.count("LapDuration", gate.now() - lap.startedAt);
   return { lapEnded: next === undefined };
 }

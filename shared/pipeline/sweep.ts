@@ -20,7 +20,9 @@ const END_OF_TIME = 10 ** 15 - 1;
 /** Sends for each item whose timer is due, and looks for lost events in one stretch of the landing bucket. */
 export async function sweep(gate: Gate): Promise<{ lapEnded: boolean }> {
   await fireTimers(gate, gate.now(), MAX_PAGES_A_SHARD);
-  return lapStretch(gate);
+  const lap = await lapStretch(gate);
+  gate.telemetry.count("Sweeps", 1);
+  return lap;
 }
 
 /** Rebuilds all pending work, for a gate whose queues and executions were lost with its process. */
@@ -98,6 +100,7 @@ async function alertIfStuck(gate: Gate, { keys, deliveries }: DuePage): Promise<
       type: "smartrun.delivery.stuck",
       data: { source, summary, delivery, key, count },
     });
+    gate.telemetry.count("Stuck", count);
     gate.telemetry.log("error", "delivery stuck", { source, delivery, key, summary });
   }
   if (alerts.size > 0) await gate.messenger.send("alerts", [...alerts.values()]);

@@ -113,6 +113,7 @@ async function tryFile(round: Round, pin: Pin): Promise<FileState> {
     return { kind: "later", at: before.notBefore };
 
   round.requests++;
+  gate.telemetry.count("RefetchAttempts", 1);
   const timeoutMs = Math.min(policy.timeoutMs, gate.deadline - gate.now() - WRAP_UP_MS);
   const outcome = await attempt(gate, pin, url, { ...policy, timeoutMs });
   // Whether the producer has acted, or our own write was repeated, the next round finds out.

@@ -1,6 +1,14 @@
 import type { Outbox } from "../../ledger/items/delivery-item.ts";
+import type { LedgerRecord } from "../../ledger/items/record.ts";
 import { Incident, Revision } from "../../ledger/items/revision.ts";
+import type { Metric } from "../../telemetry/telemetry.ts";
 import type { Gate } from "../gate.ts";
+
+const METRIC_OF: Partial<Record<LedgerRecord["outcome"], Metric>> = {
+  released: "DeliveriesReleased",
+  quarantined: "DeliveriesQuarantined",
+  escalated: "IncidentsEscalated",
+};
 
 interface Sender {
   readonly gate: Gate;
@@ -30,6 +38,10 @@ export async function deliverOutbox(sender: Sender, outbox: Outbox, commit: numb
   if (outbox.alerts.length > 0) await messenger.send("alerts", outbox.alerts);
   if (outbox.events.length > 0) await messenger.send("events", outbox.events);
 
+  for (const { outcome } of outbox.records) {
+    const metric = METRIC_OF[outcome];
+    if (metric) telemetry.count(metric, 1);
+  }
   for (const { id, state, summary } of outbox.revisions) {
     if (state === "checking") continue;
     const { manifestKey: manifest, folder, progress } = sender;
