@@ -34,6 +34,7 @@ void stopRequested.then(() => stopping.abort());
 const narrator = narration((line) => out(`   ${line}`), colors);
 const happened = new Set<string>();
 const telemetry: Telemetry = {
+  ...narrator,
   log(level, message, fields) {
     // The release of a mended delivery says enough, without a line on the revision that it replaces.
     if (message !== "delivery superseded") narrator.log(level, message, fields);

@@ -16,6 +16,7 @@ export class Background {
       log: (level, message, fields) => {
         if (level === "info" || !this.stopping.aborted) telemetry.log(level, message, fields);
       },
+      count: (metric, value) => telemetry.count(metric, value),
     };
     // Each pause, long poll and execution listens for the stop.
     setMaxListeners(0, this.#stopping.signal);

@@ -12,6 +12,8 @@ export function narration(print: (line: string) => void, colors: Colors): Teleme
       const parts = [colors.dim(time), colors[colorOf(level, what)](what.padEnd(11)), ...particulars(fields)];
       print(parts.join("  "));
     },
+    // Metrics are for CloudWatch. Here the lines above say the same.
+    count() {},
   };
 }
 
