@@ -1,5 +1,6 @@
 import { parseArrivals } from "../events/arrival.ts";
 import { inspect } from "../shared/pipeline/inspect.ts";
+import { noteCanaryEvent } from "../shared/pipeline/signs.ts";
 import { onLambda } from "./runtime/lambda.ts";
 import { type QueueHandler, queueHandler } from "./runtime/queue-handler.ts";
 import type { Runtime } from "./runtime/runtime.ts";
@@ -9,7 +10,10 @@ export function inspectHandler(runtime: Runtime): QueueHandler {
     queue: "arrivals",
     concurrency: 5,
     async work(gate, body) {
-      for (const arrival of parseArrivals(body, gate.buckets.landing)) await inspect(gate, arrival);
+      for (const arrival of parseArrivals(body, gate.buckets.landing)) {
+        await noteCanaryEvent(gate, arrival);
+        await inspect(gate, arrival);
+      }
     },
   });
 }

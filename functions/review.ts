@@ -9,8 +9,7 @@ import type { Runtime } from "./runtime/runtime.ts";
 type Identify = (context: Context) => { name: string } | undefined;
 
 export function reviewApp(runtime: Runtime, identify: Identify) {
-  const { ledger, store, buckets } = runtime.services;
-  return reviewApi({ ledger, store, buckets }, identify);
+  return reviewApi(runtime.services, identify);
 }
 
 /** API Gateway writes this once it has checked the request's signature; no caller can. */

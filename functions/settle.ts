@@ -1,5 +1,6 @@
 import { SettleRequest } from "../events/settle-request.ts";
 import { settle } from "../shared/pipeline/settle.ts";
+import { notingCanaryMessages } from "../shared/pipeline/signs.ts";
 import { onLambda } from "./runtime/lambda.ts";
 import { type QueueHandler, queueHandler } from "./runtime/queue-handler.ts";
 import type { Runtime } from "./runtime/runtime.ts";
@@ -8,7 +9,10 @@ export function settleHandler(runtime: Runtime): QueueHandler {
   return queueHandler(runtime, {
     queue: "settle",
     concurrency: 3,
-    work: (gate, body) => settle(gate, SettleRequest.parse(JSON.parse(body)).delivery),
+    work(gate, body) {
+      const { delivery } = SettleRequest.parse(JSON.parse(body));
+      return settle({ ...gate, messenger: notingCanaryMessages(gate) }, delivery);
+    },
   });
 }
 

@@ -1,9 +1,15 @@
+import { noteSweep } from "../shared/pipeline/signs.ts";
 import { sweep } from "../shared/pipeline/sweep.ts";
 import { type Handler, onLambda } from "./runtime/lambda.ts";
 import type { Runtime } from "./runtime/runtime.ts";
 
 export function sweepHandler(runtime: Runtime): Handler<unknown, { lapEnded: boolean }> {
-  return (_tick, invocation) => sweep(runtime.gate(invocation));
+  return async (_tick, invocation) => {
+    const gate = runtime.gate(invocation);
+    const lap = await sweep(gate);
+    await noteSweep(gate);
+    return lap;
+  };
 }
 
 export const handler = onLambda(sweepHandler);

@@ -1,9 +1,10 @@
-import { Duration } from "aws-cdk-lib";
+import { Duration, Stack } from "aws-cdk-lib";
 import { Rule, Schedule } from "aws-cdk-lib/aws-events";
 import { LambdaFunction } from "aws-cdk-lib/aws-events-targets";
 import type { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { Architecture, Function as Lambda, Runtime } from "aws-cdk-lib/aws-lambda";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
 import type { EnvironmentVariables } from "../functions/runtime/environment.ts";
 import type { ShippedContracts } from "../functions/runtime/shipped-contracts.ts";
@@ -40,7 +41,11 @@ interface FunctionSpec {
 
 /** The five functions, and what sets each of them going. */
 export class Functions extends Construct {
+  readonly all: readonly Lambda[];
+  /** Those that can set one another going, through a queue or the landing bucket. */
+  readonly chained: readonly Lambda[];
   readonly review: Lambda;
+  readonly refetchWorkflow: IStateMachine;
   readonly #props: FunctionsProps;
 
   constructor(scope: Construct, id: string, props: FunctionsProps) {
@@ -92,6 +97,10 @@ export class Functions extends Construct {
       timeout: Duration.seconds(29),
       permissions: reviewPermissions(props),
     });
+
+    this.chained = [inspect, settle, refetch];
+    this.all = [...this.chained, sweep, this.review];
+    this.refetchWorkflow = stateMachine;
   }
 
   #function(id: string, { permissions, environment, ...sizing }: FunctionSpec): Lambda {
@@ -110,13 +119,18 @@ export class Functions extends Construct {
         policyName: name,
         statements: [writeLogs, ...permissions],
       }),
-      environment: { ...resourceNames(this.#props), ...environment, POWERTOOLS_SERVICE_NAME: `smartrun-${name}` },
+      environment: {
+        ...resourceNames(Stack.of(this), this.#props),
+        ...environment,
+        POWERTOOLS_SERVICE_NAME: `smartrun-${name}`,
+      },
     });
   }
 }
 
-function resourceNames({ buckets, queues, table }: Resources): EnvironmentVariables {
+function resourceNames({ stackName }: Stack, { buckets, queues, table }: Resources): EnvironmentVariables {
   return {
+    STACK_NAME: stackName,
     LANDING_BUCKET: buckets.landing.bucketName,
     VERIFIED_BUCKET: buckets.verified.bucketName,
     QUARANTINE_BUCKET: buckets.quarantine.bucketName,

@@ -4,7 +4,10 @@ import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
+import { RECEIPTS_PREFIX } from "../shared/contract/contract.ts";
+import { CANARY } from "../shared/contract/sources.ts";
 import type { IndexName } from "../shared/ledger/table.ts";
+import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
 import type { Buckets } from "./buckets.ts";
 import type { Queues } from "./queues.ts";
 
@@ -60,6 +63,19 @@ export function reviewPermissions({ buckets, table }: Resources): PolicyStatemen
     ...read(buckets.work, buckets.quarantine),
     onTable(table, "GetItem", "BatchGetItem", "Query"),
     queryIndexes(table, "byTime", "bySource", "byState"),
+  ];
+}
+
+/** For `smartrun doctor` and `redrive`, besides the review API. It reads no source's files, and no live queue. */
+export function operatorPermissions({ buckets, queues }: Resources): PolicyStatement[] {
+  const canary = `${CANARY.prefix}*`;
+  const released = [canary, RECEIPTS_PREFIX + canary].map((keys) => buckets.verified.arnForObjects(keys));
+  const deadLetters = QUEUE_NAMES.map((name) => queues.deadLettersOf(name).queueArn);
+  return [
+    allow(["s3:PutObject"], [buckets.landing.arnForObjects(canary)]),
+    allow(["s3:GetObject", "s3:GetObjectVersion"], released),
+    allow(["sqs:GetQueueAttributes", "sqs:ReceiveMessage", "sqs:DeleteMessage"], deadLetters),
+    sendTo(...QUEUE_NAMES.map((name) => queues[name])),
   ];
 }
 

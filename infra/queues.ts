@@ -1,6 +1,7 @@
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
-import { Queue, QueueEncryption, type QueueProps } from "aws-cdk-lib/aws-sqs";
+import { type IQueue, Queue, QueueEncryption, type QueueProps } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
+import type { QueueName } from "../shared/messaging/messenger.ts";
 
 const DURABLE: QueueProps = {
   // S3 cannot send to a queue under the `aws/sqs` key.
@@ -19,6 +20,12 @@ export class Queues extends Construct {
   readonly settle = this.#withDeadLetters("Settle", WORK_VISIBILITY);
   readonly alerts = this.#withDeadLetters("Alerts", USER_VISIBILITY);
   readonly events = this.#withDeadLetters("Events", USER_VISIBILITY);
+
+  deadLettersOf(name: QueueName): IQueue {
+    const { deadLetterQueue } = this[name];
+    if (!deadLetterQueue) throw new Error(`The ${name} queue has no dead-letter queue.`);
+    return deadLetterQueue.queue;
+  }
 
   #withDeadLetters(id: string, visibilityTimeout: Duration): Queue {
     const deadLetterQueue = { queue: new Queue(this, `${id}DeadLetters`, DURABLE), maxReceiveCount: 6 };

@@ -9,6 +9,7 @@ import {
 } from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpIamAuthorizer } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
+import type { Metric } from "aws-cdk-lib/aws-cloudwatch";
 import type { Grant, IGrantable } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { Construct } from "constructs";
@@ -26,6 +27,7 @@ const WHO_ASKED_WHAT = JSON.stringify({
 
 export class ReviewApi extends Construct {
   readonly viewerUrl: string;
+  readonly serverErrors: Metric;
   readonly #viewerRoute: HttpRoute;
 
   constructor(scope: Construct, id: string, { review }: { readonly review: IFunction }) {
@@ -46,6 +48,7 @@ export class ReviewApi extends Construct {
       integration: new HttpLambdaIntegration("Review", review),
       authorizer: new HttpIamAuthorizer(),
     });
+    this.serverErrors = httpApi.metricServerError();
     this.viewerUrl = `${httpApi.apiEndpoint}${VIEWER_ROUTE}`;
   }
 

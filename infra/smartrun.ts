@@ -2,13 +2,19 @@ import { CfnOutput, Stack } from "aws-cdk-lib";
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
 import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import { loadSources } from "../shared/contract/sources.ts";
+import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
 import { readContractFiles } from "../shared/storage/contract-files.ts";
+import { alarmTopic } from "./alarm-topic.ts";
+import { Alarms } from "./alarms.ts";
 import { Buckets } from "./buckets.ts";
+import { dashboard } from "./dashboard.ts";
 import { Functions } from "./functions.ts";
 import { ledgerTable } from "./ledger-table.ts";
+import { operatorPermissions, type Resources } from "./permissions.ts";
 import { Queues } from "./queues.ts";
 import { ReviewApi } from "./review-api.ts";
 
@@ -26,6 +32,13 @@ export interface SmartrunProps {
    * @default false
    */
   readonly allowPrivateOrigins?: boolean;
+
+  /**
+   * An address to subscribe to `alarmTopic`. SNS first sends it a link to confirm.
+   *
+   * @default - nobody is told of an alarm until you subscribe to the topic
+   */
+  readonly alarmEmail?: string;
 }
 
 /** The whole gate. Its buckets, ledger, queues and logs outlive the stack. */
@@ -38,10 +51,14 @@ export class Smartrun extends Construct {
   readonly alertsQueue: IQueue;
   readonly eventsQueue: IQueue;
   readonly ledgerTable: ITable;
+  /** Told of each fault of the gate itself. Bad data goes to `alertsQueue`. */
+  readonly alarmTopic: ITopic;
   readonly #reviewApi: ReviewApi;
+  readonly #resources: Resources;
 
-  constructor(scope: Construct, id: string, { contractsDirectory, allowPrivateOrigins = false }: SmartrunProps = {}) {
+  constructor(scope: Construct, id: string, props: SmartrunProps = {}) {
     super(scope, id);
+    const { contractsDirectory, allowPrivateOrigins = false, alarmEmail } = props;
 
     const contracts = contractsDirectory === undefined ? [] : readContractFiles(contractsDirectory);
     // A faulty contract must stop the deployment, not the deployed functions.
@@ -51,8 +68,14 @@ export class Smartrun extends Construct {
     const queues = new Queues(this, "Queues");
     const buckets = new Buckets(this, "Buckets", { arrivals: queues.arrivals });
     const table = ledgerTable(this, "Ledger");
-    const { review } = new Functions(this, "Functions", { buckets, queues, table, contracts, allowPrivateOrigins });
-    this.#reviewApi = new ReviewApi(this, "ReviewApi", { review });
+    this.#resources = { buckets, queues, table };
+    const functions = new Functions(this, "Functions", { ...this.#resources, contracts, allowPrivateOrigins });
+    this.#reviewApi = new ReviewApi(this, "ReviewApi", { review: functions.review });
+
+    const watched = { queues, functions, reviewApi: this.#reviewApi };
+    this.alarmTopic = alarmTopic(this, "AlarmTopic", alarmEmail);
+    const alarms = new Alarms(this, "Alarms", { ...watched, topic: this.alarmTopic });
+    const { dashboardName } = dashboard(this, "Dashboard", watched, alarms.all);
 
     this.landingBucket = buckets.landing;
     this.verifiedBucket = buckets.verified;
@@ -70,6 +93,14 @@ export class Smartrun extends Construct {
     output("AlertsQueueUrl", queues.alerts.queueUrl, "Messages that need a person");
     output("EventsQueueUrl", queues.events.queueUrl, "A message for each release");
     output("ReviewApiUrl", this.#reviewApi.viewerUrl, "What the smartrun command asks");
+    output("AlarmTopicArn", this.alarmTopic.topicArn, "Subscribe here to hear of the gate's own faults");
+    output("DashboardName", dashboardName, "The gate's dashboard in CloudWatch");
+    output("ArrivalsQueueUrl", queues.arrivals.queueUrl, "The work of inspect");
+    output("SettleQueueUrl", queues.settle.queueUrl, "The work of settle");
+    for (const name of QUEUE_NAMES) {
+      const { node, queueUrl } = queues.deadLettersOf(name);
+      output(`${node.id}Url`, queueUrl, `What smartrun redrive replays to the ${name} queue`);
+    }
   }
 
   /** Lets a principal see deliveries, records and reports, as `smartrun status --stack NAME` does. */
@@ -81,5 +112,12 @@ export class Smartrun extends Construct {
       resourceArns: [Stack.of(this).stackId],
     });
     return this.#reviewApi.grantView(principal).combine(findApi);
+  }
+
+  /** Lets a principal run `smartrun doctor` and `smartrun redrive`, and all that `grantView` allows. */
+  grantOperate(principal: IGrantable): Grant {
+    return operatorPermissions(this.#resources)
+      .map(({ actions, resources }) => Grant.addToPrincipal({ grantee: principal, actions, resourceArns: resources }))
+      .reduce((all, grant) => all.combine(grant), this.grantView(principal));
   }
 }

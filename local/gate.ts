@@ -1,5 +1,6 @@
 import path from "node:path";
 import { type ContractFile, loadSources } from "../shared/contract/sources.ts";
+import { byQueue, type QueueName } from "../shared/messaging/messenger.ts";
 import { DEFAULT_TUNING, type Tuning } from "../shared/pipeline/gate.ts";
 import type { Telemetry } from "../shared/telemetry/telemetry.ts";
 import { Background } from "./background.ts";
@@ -10,7 +11,7 @@ import { type FolderPaths, Folders } from "./folders/folders.ts";
 import { onPort } from "./loopback.ts";
 import { startS3Endpoint } from "./s3/server.ts";
 import { startDynamoDb } from "./stand-ins/dynamodb.ts";
-import { LocalFunctions } from "./stand-ins/lambda.ts";
+import { type AdaptHost, LocalFunctions } from "./stand-ins/lambda.ts";
 import { notifyQueues } from "./stand-ins/notifications.ts";
 import { startSqs } from "./stand-ins/sqs.ts";
 import { readWiring } from "./wiring.ts";
@@ -26,6 +27,7 @@ export interface GateOptions {
   /** The console's. S3, SQS and DynamoDB take the next three. 0 picks free ports. */
   readonly port: number;
   readonly telemetry: Telemetry;
+  readonly adaptHost?: AdaptHost;
 }
 
 /** The content of stack.json. */
@@ -34,7 +36,8 @@ export interface StackFile {
   readonly credentials: Credentials;
   readonly endpoints: Readonly<Record<"s3" | "sqs" | "dynamodb" | "console", string>>;
   readonly buckets: Readonly<Record<"landing" | "verified" | "quarantine", string>>;
-  readonly queues: Readonly<Record<"alerts" | "events", string>>;
+  readonly queues: Readonly<Record<QueueName, string>>;
+  readonly deadLetters: Readonly<Record<QueueName, string>>;
 }
 
 export interface RunningGate {
@@ -66,7 +69,7 @@ export async function startGate(options: GateOptions): Promise<RunningGate> {
 
 /** Each part goes into `opened` as soon as it is open, so that a failure half-way leaves nothing behind. */
 async function assemble(
-  { data: folder, contracts, port, telemetry }: GateOptions,
+  { data: folder, contracts, port, telemetry, adaptHost }: GateOptions,
   opened: Closable[],
 ): Promise<Omit<RunningGate, "stop">> {
   const sources = loadSources(contracts, { allowLoopback: true });
@@ -112,6 +115,7 @@ async function assemble(
     wiring,
     sqs,
     background,
+    adaptHost,
     host: {
       connections: {
         s3: connectionTo(s3.url, credentials),
@@ -133,7 +137,7 @@ async function assemble(
 
   opened.push({ close: () => background.stop(STOP_GRACE_MS) });
   functions.start();
-  await folders.start(review.services);
+  await folders.start(functions.userServices());
 
   const { landing, verified, quarantine } = review.services.buckets;
   const stack = {
@@ -141,7 +145,8 @@ async function assemble(
     credentials,
     endpoints: { s3: s3.url, sqs: sqs.url, dynamodb: dynamodb.url, console: consoleServer.url },
     buckets: { landing, verified, quarantine },
-    queues: { alerts: sqs.urlOf("alerts"), events: sqs.urlOf("events") },
+    queues: byQueue(sqs.urlOf),
+    deadLetters: byQueue((name) => sqs.urlOf(`${name}-dead-letters`)),
   };
   await data.announce(stack);
   return { stack, folders: folders.paths, areMirrorsCurrent: () => folders.areMirrorsCurrent };

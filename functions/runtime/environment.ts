@@ -3,6 +3,7 @@ import { z } from "zod";
 const Name = z.string().min(1);
 
 const Environment = z.object({
+  STACK_NAME: Name,
   LANDING_BUCKET: Name,
   VERIFIED_BUCKET: Name,
   QUARANTINE_BUCKET: Name,

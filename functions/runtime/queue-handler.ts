@@ -3,6 +3,7 @@ import pMap from "p-map";
 import { z } from "zod";
 import type { QueueName } from "../../shared/messaging/messenger.ts";
 import type { Gate } from "../../shared/pipeline/gate.ts";
+import { errorFields } from "../../shared/telemetry/telemetry.ts";
 import type { Handler } from "./lambda.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -38,8 +39,9 @@ export function queueHandler(runtime: Runtime, { queue, concurrency, work }: Con
     } catch (error) {
       for (const { messageId, attributes } of messages) {
         const attempt = attributes.ApproximateReceiveCount;
-        telemetry.log("error", "message failed", { queue, messageId, attempt, error: String(error) });
+        telemetry.log("error", "message failed", { queue, messageId, attempt, ...errorFields(error) });
       }
+      telemetry.count("MessagesFailed", messages.length);
       return false;
     }
   }
@@ -49,7 +51,7 @@ export function queueHandler(runtime: Runtime, { queue, concurrency, work }: Con
       await runtime.retryLater(queue, receiptHandle, attributes.ApproximateReceiveCount);
     } catch (error) {
       // It is still reported as failed, and comes back when its visibility time-out ends.
-      telemetry.log("warn", "retry not brought forward", { queue, messageId, error: String(error) });
+      telemetry.log("warn", "retry not brought forward", { queue, messageId, ...errorFields(error) });
     }
     return { itemIdentifier: messageId };
   }

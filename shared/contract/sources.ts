@@ -18,6 +18,16 @@ export interface Sources {
   of(key: string): Source | undefined;
 }
 
+const canaryDefaults = defaultContract("_canary", "_canary/");
+
+/** What `smartrun doctor` sends as. No contract can have its name or its prefix, and its wait is short for the drill. */
+export const CANARY: Source = {
+  name: canaryDefaults.source,
+  prefix: canaryDefaults.prefix,
+  contract: { ...canaryDefaults, delivery: { ...canaryDefaults.delivery, waitMs: 10_000 } },
+  contractVersion: null,
+};
+
 /** The message is for the user, and lists every problem. */
 export class ContractError extends Error {
   override readonly name = "ContractError";
@@ -28,6 +38,7 @@ export function loadSources(files: readonly ContractFile[], options: ContractOpt
   const names = new Set(contracted.map(({ name }) => name));
   return {
     of(key) {
+      if (key.startsWith(CANARY.prefix)) return CANARY;
       const source = contracted.find(({ prefix }) => key.startsWith(prefix));
       if (source) return source;
       const prefix = key.slice(0, key.indexOf("/") + 1);
@@ -52,6 +63,9 @@ export function loadContracts(files: readonly ContractFile[], options: ContractO
     }
     const { contract, where } = reading;
     const { source: name, prefix } = contract;
+    if (prefix.startsWith(CANARY.prefix)) {
+      problems.push(`${where(["prefix"])}: the prefix cannot be under ${CANARY.prefix}, which is reserved`);
+    }
     for (const { source: other, file: otherFile } of loaded) {
       if (other.name === name) {
         problems.push(`${where(["source"])}: the source "${name}" already has a contract, in ${otherFile}`);

@@ -7,6 +7,7 @@ import { Lap } from "./items/lap.ts";
 import { LedgerRecord } from "./items/record.ts";
 import { Attempts, RefetchStatus } from "./items/refetch-items.ts";
 import { Incident, Revision } from "./items/revision.ts";
+import { CanarySigns, LastSweep } from "./items/signs.ts";
 import { LoggedRelease, SourceHabits } from "./items/source-items.ts";
 import type { Timer } from "./items/timer.ts";
 import { TrailEntry } from "./items/trail.ts";
@@ -104,4 +105,14 @@ export const releaseLog: Kind<{ source: string; position: number }, LoggedReleas
 export const laps: Kind<"landing", Lap> = {
   schema: Lap,
   keyOf: (bucket) => ({ pk: "sweep", sk: `lap#${bucket}` }),
+};
+
+export const lastSweep: Kind<"landing", LastSweep> = {
+  schema: LastSweep,
+  keyOf: (bucket) => ({ pk: "sweep", sk: `last#${bucket}` }),
+};
+
+export const canarySigns: Kind<string, CanarySigns> = {
+  schema: CanarySigns,
+  keyOf: (key) => ({ pk: `canary#${key}`, sk: "signs" }),
 };

@@ -41,6 +41,8 @@ export class Ledger {
   readonly refetches;
   readonly habits;
   readonly laps;
+  readonly lastSweep;
+  readonly canarySigns;
   readonly releaseLog;
   readonly #table: Table;
 
@@ -56,6 +58,8 @@ export class Ledger {
     this.refetches = new Collection(table, kinds.refetches);
     this.habits = new Collection(table, kinds.habits);
     this.laps = new Collection(table, kinds.laps);
+    this.lastSweep = new Collection(table, kinds.lastSweep);
+    this.canarySigns = new Collection(table, kinds.canarySigns);
     this.releaseLog = new ReleaseLog(table);
   }
 

@@ -1,10 +1,13 @@
 import { zValidator } from "@hono/zod-validator";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
+import { CANARY } from "../contract/sources.ts";
 import { parseRevisionId } from "../ledger/ids.ts";
 import { RevisionState } from "../ledger/items/revision.ts";
+import { errorFields } from "../telemetry/telemetry.ts";
 import { manifestHistory, revisionHistory } from "./delivery-history.ts";
 import { fileHistory } from "./file-history.ts";
+import { canaryProgress, sweepHealth } from "./health.ts";
 import { describeDelivery, listDeliveries, type ReviewServices } from "./queries.ts";
 import { DEFAULT_ROWS, type ErrorResponse, MAX_ROWS } from "./responses.ts";
 
@@ -45,6 +48,8 @@ const KeyQuery = HistoryQuery.extend({
     .refine((key) => Buffer.byteLength(key) <= MAX_KEY_BYTES, `a key has at most ${MAX_KEY_BYTES} bytes`),
 });
 
+const CanaryQuery = z.strictObject({ key: KeyQuery.shape.key.startsWith(CANARY.prefix) });
+
 const IdParameter = z.object({
   id: z.string().refine((id) => parseRevisionId(id) !== undefined, "must be an id from the list of deliveries"),
 });
@@ -66,7 +71,7 @@ const unknownId = (context: Context, id: string) =>
 
 /** What people may ask of the gate. `identify` says who is asking, or that nobody has proved who they are. */
 export function reviewApi(services: ReviewServices, identify: (context: Context) => Identity | undefined): Hono {
-  const { ledger } = services;
+  const { ledger, telemetry } = services;
   const api = new Hono();
 
   api.use("/api/*", async (context, next) => {
@@ -100,12 +105,18 @@ export function reviewApi(services: ReviewServices, identify: (context: Context)
     return refuse(context, "not-found", `The ledger has nothing on ${key}. ${advice}`);
   });
 
+  api.get("/api/health/sweep", async (context) => context.json(await sweepHealth(ledger, services.now())));
+
+  api.get("/api/health/canary", valid("query", CanaryQuery), async (context) =>
+    context.json(await canaryProgress(ledger, context.req.valid("query").key)),
+  );
+
   api.all("/api/*", (context) =>
     refuse(context, "not-found", `The review API has no ${context.req.method} ${context.req.path}.`),
   );
 
   api.onError((error, context) => {
-    console.error(error);
+    telemetry.log("error", "request failed", { path: context.req.path, ...errorFields(error) });
     return refuse(context, "internal", "The gate could not answer. Try again; its log has the cause.");
   });
 

@@ -4,12 +4,15 @@ import type { LedgerRecord } from "../ledger/items/record.ts";
 import type { Ledger, RevisionQuery } from "../ledger/ledger.ts";
 import type { Buckets } from "../pipeline/gate.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import type { Telemetry } from "../telemetry/telemetry.ts";
 import { type DeliveryDetail, type DeliveryList, DeliveryRow, IncidentRow } from "./responses.ts";
 
 export interface ReviewServices {
   readonly ledger: Ledger;
   readonly store: ObjectStore;
   readonly buckets: Buckets;
+  readonly telemetry: Telemetry;
+  now(): number;
 }
 
 /** For each list in one answer, which Lambda limits to 6 MB. */

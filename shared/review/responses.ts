@@ -2,6 +2,7 @@ import { z } from "zod";
 import { LedgerRecord } from "../ledger/items/record.ts";
 import { Attempts } from "../ledger/items/refetch-items.ts";
 import { Incident, Revision } from "../ledger/items/revision.ts";
+import { CanarySigns } from "../ledger/items/signs.ts";
 import { Finding } from "../rules/finding.ts";
 
 // What the review API answers. Where an answer has `next`, the same question with it as `cursor` gives older entries.
@@ -92,3 +93,11 @@ export type FileHistory = z.infer<typeof FileHistory>;
 
 export const History = z.discriminatedUnion("kind", [DeliveryHistory, FileHistory]);
 export type History = z.infer<typeof History>;
+
+/** The time since a sweep last finished, by the gate's clock. Null if none has. */
+export const SweepHealth = z.object({ quietMs: z.number().nullable() });
+export type SweepHealth = z.infer<typeof SweepHealth>;
+
+/** How far one of the canary's keys has come. */
+export const CanaryProgress = CanarySigns.extend({ versions: z.array(FileVersion) });
+export type CanaryProgress = z.infer<typeof CanaryProgress>;

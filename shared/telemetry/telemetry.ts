@@ -13,6 +13,8 @@ export const METRICS = {
   RefetchAttempts: "Count",
   /** Files and deliveries that the gate keeps failing to process. */
   Stuck: "Count",
+  /** Receives that ended in an error. Each is retried, or becomes a dead letter. */
+  MessagesFailed: "Count",
   Sweeps: "Count",
   /** Objects that the sweep saw before their event: it was lost, or is still on its way. */
   UnseenObjects: "Count",
@@ -21,7 +23,21 @@ export const METRICS = {
 } as const;
 export type Metric = keyof typeof METRICS;
 
+export const METRIC_NAMESPACE = "Smartrun";
+
+/** Never a key or a source: each value of a dimension is a metric of its own, and is paid for. */
+export const metricDimensions = (stackName: string) => ({ Stack: stackName });
+
 export interface Telemetry {
   log(level: LogLevel, message: string, fields?: LogFields): void;
   count(metric: Metric, value: number): void;
+}
+
+export function errorFields(error: unknown): LogFields {
+  if (!(error instanceof Error)) return { error: String(error) };
+  return {
+    error: String(error),
+    stack: error.stack,
+    cause: error.cause === undefined ? undefined : String(error.cause),
+  };
 }

@@ -35,7 +35,7 @@ export async function startTestGate({ data = scratchFolder(), contracts = [], po
     data,
     port,
     contracts: contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) })),
-    telemetry: { log: (level, message, fields) => logged.push({ level, message, ...fields }) },
+    telemetry: { log: (level, message, fields) => logged.push({ level, message, ...fields }), count() {} },
   });
   onTestFinished(gate.stop);
   return { ...gate, ...clientOf(gate.stack), data, logged };

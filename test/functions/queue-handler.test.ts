@@ -7,7 +7,7 @@ const RUN_MS = 900_000;
 async function handle(bodies, work, { concurrency = 1, retryLater } = {}) {
   const world = { time: 0, worked: [], retried: [], logged: [] };
   const runtime = {
-    services: { telemetry: { log: (level, message) => world.logged.push(`${level}: ${message}`) } },
+    services: { telemetry: { log: (level, message) => world.logged.push(`${level}: ${message}`), count() {} } },
     gate: () => ({ deadline: RUN_MS, now: () => world.time, tuning: DEFAULT_TUNING }),
     retryLater:
       retryLater ?? (async (_queue, receiptHandle, failures) => world.retried.push([receiptHandle, failures])),

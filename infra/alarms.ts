@@ -1,0 +1,115 @@
+import { Duration, Stack } from "aws-cdk-lib";
+import { Alarm, type AlarmProps, ComparisonOperator, Stats, TreatMissingData } from "aws-cdk-lib/aws-cloudwatch";
+import { SnsAction } from "aws-cdk-lib/aws-cloudwatch-actions";
+import type { ITopic } from "aws-cdk-lib/aws-sns";
+import { Construct } from "constructs";
+import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
+import { gateMetric, type Watched } from "./watched.ts";
+
+/** Twice a function's longest run: a message counts as waiting while it is worked on. */
+const OLDEST_MESSAGE = Duration.minutes(30);
+
+type Trigger = Pick<AlarmProps, "metric"> & Partial<AlarmProps>;
+
+/** For faults of the gate. Bad data raises no alarm: it goes to the alerts queue. */
+export class Alarms extends Construct {
+  readonly all: Alarm[] = [];
+  readonly #topic: ITopic;
+
+  constructor(scope: Construct, id: string, { topic, ...watched }: Watched & { readonly topic: ITopic }) {
+    super(scope, id);
+    this.#topic = topic;
+    this.#watchQueues(watched);
+    this.#watchFunctions(watched);
+    this.#watchProgress(watched);
+  }
+
+  #watchQueues({ queues }: Watched): void {
+    for (const name of QUEUE_NAMES) {
+      const reader = name === "alerts" || name === "events" ? "your consumer" : "the function that reads it";
+      this.#alarm(
+        `${queues[name].node.id}DeadLetters`,
+        `Messages on the ${name} queue failed six times. Find the cause in the log of ${reader} and mend it, then run: ${this.#command(`redrive --queue ${name}`)}`,
+        { metric: queues.deadLettersOf(name).metricApproximateNumberOfMessagesVisible() },
+      );
+    }
+    for (const name of ["arrivals", "settle"] as const) {
+      this.#alarm(
+        `${queues[name].node.id}Backlog`,
+        `A message has been on the ${name} queue for ${OLDEST_MESSAGE.toHumanString()}, so deliveries are late. Check that its function's trigger is enabled and that it is not throttled, then run: ${this.#command("doctor")}`,
+        { metric: queues[name].metricApproximateAgeOfOldestMessage(), threshold: OLDEST_MESSAGE.toSeconds() },
+      );
+    }
+  }
+
+  #watchFunctions({ functions, reviewApi }: Watched): void {
+    for (const lambda of functions.all) {
+      this.#alarm(
+        `${lambda.node.id}Errors`,
+        `The ${lambda.node.id.toLowerCase()} function threw, timed out or ran out of memory. Find the cause in its log, then run: ${this.#command("doctor")}`,
+        { metric: lambda.metricErrors() },
+      );
+    }
+    for (const lambda of functions.chained) {
+      this.#alarm(
+        `${lambda.node.id}Recursion`,
+        `Lambda took a chain of invocations for a loop, and dropped one of ${lambda.node.id.toLowerCase()}. The sweep takes the work up again. Check that nothing of yours writes to the landing bucket in answer to a release.`,
+        { metric: lambda.metric("RecursiveInvocationsDropped", { statistic: Stats.SUM }) },
+      );
+    }
+    // Lambda counts no error for a batch that fails in part. One bad period is left to the retries.
+    this.#alarm(
+      "MessagesFailing",
+      'Messages keep failing, and are being retried. Search the logs of inspect and settle for "message failed", and mend the cause before they become dead letters.',
+      { metric: gateMetric(this, "MessagesFailed"), evaluationPeriods: 3, datapointsToAlarm: 2 },
+    );
+    this.#alarm(
+      "ReviewApiFailing",
+      'The review API could not answer. Deliveries are not held up. Search the log of review for "request failed".',
+      { metric: reviewApi.serverErrors },
+    );
+  }
+
+  #watchProgress({ functions: { refetchWorkflow } }: Watched): void {
+    const workflowAdvice = "The gate starts it anew. Open the execution in Step Functions to find the cause.";
+    this.#alarm("WorkflowFailed", `A re-fetch failed by a fault of the gate, not of the origin. ${workflowAdvice}`, {
+      metric: refetchWorkflow.metricFailed(),
+    });
+    this.#alarm("WorkflowTimedOut", `A re-fetch timed out. ${workflowAdvice}`, {
+      metric: refetchWorkflow.metricTimedOut(),
+    });
+    this.#alarm(
+      "Stuck",
+      `The gate has failed five times to process a file or a delivery. The data is not at fault. Take its key from the smartrun.delivery.stuck alert, search the logs for it, and run: ${this.#command("history KEY")}`,
+      { metric: gateMetric(this, "Stuck") },
+    );
+    this.#alarm(
+      "SweepQuiet",
+      `No sweep has finished for 10 minutes, so waits do not end and lost events are not found. Check that its schedule is enabled and read its log, then run: ${this.#command("doctor")}`,
+      {
+        metric: gateMetric(this, "Sweeps"),
+        comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
+        evaluationPeriods: 2,
+        treatMissingData: TreatMissingData.BREACHING,
+      },
+    );
+  }
+
+  /** Unless told otherwise, it goes off at the first of anything within five minutes. */
+  #alarm(id: string, alarmDescription: string, trigger: Trigger): void {
+    const alarm = new Alarm(this, id, {
+      alarmDescription,
+      threshold: 1,
+      evaluationPeriods: 1,
+      // An idle gate reports nothing, which is not zero.
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+      ...trigger,
+    });
+    alarm.addAlarmAction(new SnsAction(this.#topic));
+    this.all.push(alarm);
+  }
+
+  #command(words: string): string {
+    return `smartrun ${words} --stack ${Stack.of(this).stackName}`;
+  }
+}
