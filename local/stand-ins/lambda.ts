@@ -18,9 +18,13 @@ const SWEEP_PAUSE_MS = 1000;
 
 const QUEUE_HANDLERS = { inspect: inspectHandler, settle: settleHandler };
 
+/** Gives one function a host of its own, so that a test can watch or disturb that function alone. */
+export type AdaptHost = (name: FunctionName, host: Host) => Host;
+
 interface LambdaOptions {
   readonly wiring: Wiring;
   readonly host: Omit<Host, "workflows">;
+  readonly adaptHost?: AdaptHost;
   readonly sqs: Sqs;
   readonly background: Background;
 }
@@ -40,12 +44,21 @@ export class LocalFunctions {
   }
 
   runtime(name: FunctionName): Runtime {
+    return this.#runtimeOn(this.#options.adaptHost?.(name, this.#host) ?? this.#host, name);
+  }
+
+  /** For what acts in the user's name, and is no function. */
+  userServices(): Runtime["services"] {
+    return this.#runtimeOn(this.#host, "review").services;
+  }
+
+  #runtimeOn(host: Host, name: FunctionName): Runtime {
     const { wiring, sqs } = this.#options;
     const variables = Object.entries(wiring.functions[name].Environment.Variables).map(([variable, value]) => [
       variable,
       variable.endsWith("_QUEUE_URL") ? sqs.urlOf(value) : value,
     ]);
-    return createRuntime(parseEnvironment(Object.fromEntries(variables)), this.#host);
+    return createRuntime(parseEnvironment(Object.fromEntries(variables)), host);
   }
 
   start(): void {
