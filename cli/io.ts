@@ -8,6 +8,8 @@ export interface Io {
   err(text: string): void;
   /** The one JSON document of a `--json` run, on stdout. */
   json(value: unknown): void;
+  /** Asks a yes-or-no question on stderr. Where no terminal can answer, that is no. */
+  confirm(question: string): Promise<boolean>;
   readonly colors: Colors;
   /** Whether stdout is a terminal. */
   readonly isTerminal: boolean;

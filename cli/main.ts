@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+import { doctorCommand } from "./commands/doctor.ts";
 import { historyCommand } from "./commands/history.ts";
 import { localCommand } from "./commands/local.ts";
 import { quarantineCommand } from "./commands/quarantine.ts";
+import { redriveCommand } from "./commands/redrive.ts";
 import { statusCommand } from "./commands/status.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { processIo } from "./process-io.ts";
@@ -17,7 +19,7 @@ process.on("uncaughtException", (error) => {
 });
 
 await run(
-  [verifyCommand, localCommand, statusCommand, historyCommand, quarantineCommand],
+  [verifyCommand, localCommand, statusCommand, historyCommand, quarantineCommand, doctorCommand, redriveCommand],
   process.argv.slice(2),
   processIo(),
 );

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import picocolors from "picocolors";
 import type { Io } from "./io.ts";
 import { printableJson } from "./terminal-text.ts";
@@ -19,6 +20,18 @@ function lineWriter(stream: NodeJS.WriteStream): (text: string) => void {
   };
 }
 
+async function confirm(question: string): Promise<boolean> {
+  if (!(process.stdin.isTTY && process.stderr.isTTY)) return false;
+  const lines = createInterface({ input: process.stdin, output: process.stderr, prompt: `${question} [y/N] ` });
+  lines.prompt();
+  try {
+    for await (const line of lines) return /^y(es)?$/i.test(line.trim());
+    return false;
+  } finally {
+    lines.close();
+  }
+}
+
 /** Sets the exit status and never exits, since exiting would cut short what a slow pipe has yet to take. */
 export function processIo(): Io {
   const isTerminal = process.stdout.isTTY === true;
@@ -27,6 +40,7 @@ export function processIo(): Io {
     out,
     err: lineWriter(process.stderr),
     json: (value) => out(printableJson(value)),
+    confirm,
     colors: picocolors.createColors(wantsColor(isTerminal)),
     isTerminal,
     setExitCode(code) {

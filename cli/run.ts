@@ -10,6 +10,7 @@ Examples:
   smartrun local --data .smartrun      Run the whole gate on this machine
   smartrun status --stack Smartrun     See what became of recent deliveries on AWS
   smartrun quarantine show ID          See why a delivery is in quarantine
+  smartrun doctor --stack Smartrun     Send a canary through, and see what is broken
 
 Exit status: 0 passed or done; 1 the data failed; 2 no verdict, a refused act or wrong usage.`;
 

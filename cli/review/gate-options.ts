@@ -24,19 +24,23 @@ export function gateCommand(name: string): Command {
     .option("--json", "print one JSON document");
 }
 
-export async function connectionTo({ local, stack }: GateOptions): Promise<Connection> {
+export function chosenGate({ local, stack }: GateOptions): { stack: string } | { folder: string } {
   // An unset shell variable must not pick another gate.
   if (local === "" || stack === "") throw new UsageError(`--${local === "" ? "local" : "stack"} needs a value.`);
-  if (stack !== undefined) {
-    const { awsConnection } = await import("./aws-connection.ts");
-    return awsConnection(stack);
-  }
+  if (stack !== undefined) return { stack };
   if (local === undefined && !existsSync(join(DEFAULT_FOLDER, "stack.json"))) {
     throw new UsageError(
       `Say which gate to ask: --local DIR or --stack NAME. To start one here: smartrun local --data ${DEFAULT_FOLDER}`,
     );
   }
-  return localConnection(local ?? DEFAULT_FOLDER);
+  return { folder: local ?? DEFAULT_FOLDER };
+}
+
+export async function connectionTo(options: GateOptions): Promise<Connection> {
+  const gate = chosenGate(options);
+  if ("folder" in gate) return localConnection(gate.folder);
+  const { awsConnection } = await import("./aws-connection.ts");
+  return awsConnection(gate.stack);
 }
 
 /** A command to suggest, aimed at the same gate. */

@@ -3,7 +3,7 @@ import { run } from "../../cli/run.ts";
 import { printableJson } from "../../cli/terminal-text.ts";
 
 /** Runs one command line in this process, and gives what a user would see. */
-export async function capturedRun(commands, words) {
+export async function capturedRun(commands, words, { confirms = false } = {}) {
   const seen = { stdout: "", stderr: "", status: 0 };
   const out = (text) => {
     seen.stdout += `${text}\n`;
@@ -14,6 +14,7 @@ export async function capturedRun(commands, words) {
       seen.stderr += `${text}\n`;
     },
     json: (value) => out(printableJson(value)),
+    confirm: async () => confirms,
     colors: picocolors.createColors(false),
     isTerminal: false,
     setExitCode(code) {

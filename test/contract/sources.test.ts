@@ -32,6 +32,11 @@ describe("a contract", () => {
     });
   });
 
+  it.each(["source: _canary", "source: lab\nprefix: _canary", "source: lab\nprefix: _canary/lab/"])(
+    "cannot claim the canary's source: %j",
+    (text) => expect(() => load(text)).toThrow(ContractError),
+  );
+
   it("reads units", () => {
     const text = refetch("backoff: 250ms\n  timeout: 1h 30m\n  maxSize: 1.5 MB\n  url: https://example.org/out/{path}");
     const expected = { backoffMs: 250, timeoutMs: 5_400_000, maxBytes: 1_500_000 };
