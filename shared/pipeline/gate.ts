@@ -24,6 +24,8 @@ export interface Tuning {
   readonly reserveMs: number;
   /** How long the sweep gives work that it has sent for, before it sends again. */
   readonly retryMs: number;
+  /** The largest file that one invocation is sure to read. */
+  readonly maxFileBytes: number;
   /** Object versions that one sweep compares with the ledger. */
   readonly lapStretch: number;
 }
@@ -34,6 +36,7 @@ export const DEFAULT_TUNING: Tuning = {
   leaseMarginMs: 60_000,
   reserveMs: 120_000,
   retryMs: 300_000,
+  maxFileBytes: 50e9,
   lapStretch: 1000,
 };
 

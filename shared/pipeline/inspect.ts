@@ -1,15 +1,18 @@
 import type { Arrival } from "../../events/arrival.ts";
 import type { Stamped } from "../ledger/collection.ts";
-import { ARCHIVED, contentOf, type KeyItem, wasJudged } from "../ledger/items/key-item.ts";
+import { ARCHIVED, contentOf, isBehindListings, type KeyItem, wasJudged } from "../ledger/items/key-item.ts";
 import { type Timer, timerAt } from "../ledger/items/timer.ts";
 import { measure } from "../measure/measure.ts";
-import { answers, mergePlans, planFor } from "../measure/measurement.ts";
+import { mergePlans, planFor } from "../measure/measurement.ts";
 import { ArchivedError, VersionGoneError } from "../storage/object-store.ts";
 import type { Gate } from "./gate.ts";
 import { observe } from "./observe.ts";
 import { type Role, roleOf } from "./role.ts";
 import { noteSkipped } from "./trail.ts";
+import { waitStartOf } from "./wait.ts";
 import { wakeFolderOf, wakeListings, wakeManifest } from "./wake.ts";
+
+const WRAP_UP_MS = 30_000;
 
 type Current = NonNullable<KeyItem["current"]>;
 type Reading = Pick<Current, "measurement" | "unreadable">;
@@ -42,22 +45,23 @@ export async function inspect(gate: Gate, { key, version }: Arrival): Promise<vo
   await followUp(gate, stored, role);
 }
 
-function needsReading({ current, listedBy }: KeyItem, role: Role): boolean {
-  if (!current || current.unreadable) return false;
-  const { measurement } = current;
-  if (!measurement) return role.kind !== "ignored" || listedBy.length > 0;
-  return listedBy.some(({ plan }) => !answers(measurement, plan));
+function needsReading(item: KeyItem, role: Role): boolean {
+  return isBehindListings(item) || (role.kind !== "ignored" && contentOf(item) === undefined);
 }
 
 /** Undefined when the version has been deleted for good. */
-async function read(gate: Gate, item: KeyItem, { version }: Current, role: Role): Promise<Reading | undefined> {
+async function read(gate: Gate, item: KeyItem, { version, size }: Current, role: Role): Promise<Reading | undefined> {
+  const { maxFileBytes } = gate.tuning;
+  if (size > maxFileBytes)
+    return { unreadable: `it is larger than the ${maxFileBytes / 1e9} GB that the gate can read` };
   const habits = item.listedBy.length === 0 ? await gate.ledger.habits.get(role.source.name) : undefined;
   const plan = item.listedBy.reduce(
     (merged, listing) => mergePlans(merged, listing.plan),
     planFor(role.path, habits?.algorithms ?? []),
   );
   try {
-    const measurement = await measure(gate.store.read({ bucket: gate.buckets.landing, key: item.key, version }), plan);
+    const chunks = gate.store.read({ bucket: gate.buckets.landing, key: item.key, version });
+    const measurement = await measure(whileThereIsTime(gate, chunks), plan);
     gate.telemetry.count("FilesMeasured", 1);
     gate.telemetry.count("BytesMeasured", measurement.size);
     return { measurement };
@@ -68,13 +72,22 @@ async function read(gate: Gate, item: KeyItem, { version }: Current, role: Role)
   }
 }
 
+/** Being killed at the deadline would fail the other messages of the batch too. */
+async function* whileThereIsTime(gate: Gate, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  for await (const chunk of chunks) {
+    if (gate.deadline - gate.now() < WRAP_UP_MS) throw new Error("The invocation ran out of time during a read.");
+    yield chunk;
+  }
+}
+
 function withReading(item: KeyItem, reading: Reading, role: Role): KeyItem | undefined {
   if (!item.current) return undefined;
   const { arrivedAt } = item.current;
+  const { waitMs } = role.source.contract.delivery;
   const next = {
     ...item,
     current: { ...item.current, ...reading },
-    timer: timerAt(arrivedAt + role.source.contract.delivery.waitMs),
+    timer: timerAt(waitStartOf(item.current, waitMs) + waitMs),
   };
   const content = contentOf(next);
   const earlier = item.lastChange?.content;
@@ -94,7 +107,7 @@ async function followUp(gate: Gate, stored: Stamped<KeyItem>, role: Role): Promi
     item.key,
     (latest) => {
       const same = latest && latest.generation === item.generation && wasJudged(latest) === wasJudged(item);
-      return same ? { ...latest, timer } : undefined;
+      return same && !isBehindListings(latest) ? { ...latest, timer } : undefined;
     },
     stored,
   );
@@ -109,7 +122,8 @@ async function nextTimer(gate: Gate, item: KeyItem, role: Role, taken: boolean):
   }
   const { waitMs } = role.source.contract.delivery;
   const now = gate.now();
-  if (now < current.arrivedAt + waitMs) return timerAt(current.arrivedAt + waitMs);
+  const waitEndsAt = waitStartOf(current, waitMs) + waitMs;
+  if (now < waitEndsAt) return timerAt(waitEndsAt);
   if (!taken) await wakeFolderOf(gate, key);
   // Look again later: the delivery that lists it now may stop doing so.
   return timerAt(now + Math.max(waitMs, gate.tuning.retryMs));

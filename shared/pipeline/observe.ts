@@ -1,5 +1,5 @@
 import type { Stamped } from "../ledger/collection.ts";
-import { type KeyItem, newKeyItem } from "../ledger/items/key-item.ts";
+import { type KeyItem, newKeyItem, wasJudged } from "../ledger/items/key-item.ts";
 import { timerAt } from "../ledger/items/timer.ts";
 import type { Gate } from "./gate.ts";
 import { roleOf } from "./role.ts";
@@ -20,9 +20,11 @@ export async function observe(gate: Gate, key: string): Promise<Stamped<KeyItem>
       const sha256 = before.current.measurement?.digests.sha256;
       await noteSkipped(gate, { key, ...before.current, sha256 }, "superseded");
     }
+    const unjudged = wasJudged(before) ? null : before.current;
+    const unjudgedSince = unjudged?.unjudgedSince ?? unjudged?.arrivedAt;
     const changed = {
       generation: before.generation + 1,
-      current: now ? { ...now, arrivedAt: gate.now() } : null,
+      current: now ? { ...now, arrivedAt: gate.now(), unjudgedSince } : null,
       // If this invocation dies before the version is read, the sweep sends for it.
       timer: timerAt(gate.deadline + gate.tuning.leaseMarginMs),
     };

@@ -1,6 +1,5 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { inParallel } from "../async/in-parallel.ts";
 import { sha256Hex } from "../digest/fingerprint.ts";
 import type { PagedList } from "../ledger/items/paged-list.ts";
 import { ConditionFailedError } from "../storage/object-store.ts";
@@ -45,35 +44,32 @@ export async function appendPage<Entry>(
   }
 }
 
-export async function writeList<Entry>(
+/** Appends any number of entries. `pageLength` says how many of those that remain go on the next page. */
+export async function appendAll<Entry>(
   gate: Gate,
-  empty: PagedList,
+  start: PagedList,
   schema: z.ZodType<Entry>,
   entries: readonly Entry[],
-): Promise<PagedList> {
-  let list = empty;
-  for (let start = 0; start < entries.length; start += gate.tuning.pageSize) {
-    ({ list } = await appendPage(gate, list, schema, entries.slice(start, start + gate.tuning.pageSize)));
+  pageLength: (next: readonly Entry[]) => number = ({ length }) => length,
+): Promise<{ list: PagedList; entries: readonly Entry[] }> {
+  let list = start;
+  const stored: Entry[] = [];
+  while (stored.length < entries.length) {
+    const next = entries.slice(stored.length, stored.length + gate.tuning.pageSize);
+    const page = await appendPage(gate, list, schema, next.slice(0, pageLength(next)));
+    list = page.list;
+    stored.push(...page.entries);
   }
-  return list;
+  return { list, entries: stored };
 }
 
 export async function readPage<Entry>(gate: Gate, list: PagedList, schema: z.ZodType<Entry>, page: number) {
   return parsePage(await pageBody(gate, list, page), schema);
 }
 
-/** Keeps only what `pick` takes from each entry, so that a long list need not be in memory whole. */
-export async function readList<Entry, Picked>(
-  gate: Gate,
-  list: PagedList,
-  schema: z.ZodType<Entry>,
-  pick: (entry: Entry) => Picked[],
-): Promise<Picked[]> {
-  const pages = Array.from({ length: list.pages }, (_, page) => page);
-  const picked = await inParallel(pages, gate.tuning.concurrency, async (page) => {
-    return (await readPage(gate, list, schema, page)).flatMap(pick);
-  });
-  return picked.flat();
+/** One page at a time, so that a long list is never in memory whole. */
+export async function* entriesOf<Entry>(gate: Gate, list: PagedList, schema: z.ZodType<Entry>): AsyncIterable<Entry> {
+  for (let page = 0; page < list.pages; page++) yield* await readPage(gate, list, schema, page);
 }
 
 async function pageBody(gate: Gate, list: PagedList, page: number): Promise<Uint8Array> {

@@ -4,11 +4,13 @@ import { isIgnored } from "../manifest/ignored.ts";
 import { isManifest } from "../manifest/manifest.ts";
 import type { Gate } from "./gate.ts";
 
-/** Holds the keys that lie in no source's prefix, so that they too end in quarantine and not in silence. */
+const DEFAULTS = defaultContract("(none)", "");
+
+/** Holds the keys that lie in no source's prefix. No manifest can come for them, so they go to quarantine at once. */
 export const NO_SOURCE: Source = {
   name: "(none)",
   prefix: "",
-  contract: defaultContract("(none)", ""),
+  contract: { ...DEFAULTS, delivery: { ...DEFAULTS.delivery, waitMs: 5000 } },
   contractVersion: null,
 };
 

@@ -2,7 +2,7 @@ import { type Alert, envelope } from "../../events/messages.ts";
 import { inParallel } from "../async/in-parallel.ts";
 import { fingerprint } from "../digest/fingerprint.ts";
 import { revisionId } from "../ledger/ids.ts";
-import type { Timer } from "../ledger/items/timer.ts";
+import { STUCK_AFTER_NUDGES, stuckPauseMs, type Timer } from "../ledger/items/timer.ts";
 import { SHARDS } from "../ledger/kinds.ts";
 import type { DuePage } from "../ledger/ledger.ts";
 import type { Gate } from "./gate.ts";
@@ -12,8 +12,6 @@ import { sourceOf } from "./role.ts";
 
 const DUE_PAGE = 100;
 const MAX_PAGES_A_SHARD = 25;
-/** Work that was sent for this often, and never ended well, is stuck. */
-const STUCK_AFTER_NUDGES = 5;
 /** Further ahead than any timer. */
 const END_OF_TIME = 10 ** 15 - 1;
 
@@ -54,7 +52,7 @@ async function fire(gate: Gate, page: DuePage, time: number): Promise<void> {
 
   // Putting the timer off keeps work that fails from being sent for on every run, and from hiding the work behind it.
   const putOff = ({ timer }: { timer?: Timer }) => ({
-    dueAt: gate.now() + gate.tuning.retryMs,
+    dueAt: gate.now() + gate.tuning.retryMs + stuckPauseMs(timer?.nudges ?? 0),
     nudges: (timer?.nudges ?? 0) + 1,
   });
   const unchanged = (item: { timer?: Timer }, read: { timer?: Timer }) => item.timer?.dueAt === read.timer?.dueAt;

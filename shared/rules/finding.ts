@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 export const FindingCode = z.enum([
+  "digest-contested",
   "digest-mismatch",
   "digest-unclaimed",
   "digest-unmeasured",

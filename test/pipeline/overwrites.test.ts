@@ -42,6 +42,23 @@ describe("keys that are overwritten every night", () => {
     ]);
   });
 
+  it("ignore a whole delivery that is sent again unchanged, but not a return to an earlier one", async () => {
+    const gate = await after(file("mon"), sidecar("mon"), sidecar("mon"), file("mon"), 3 * HOUR);
+    expect([await gate.states(), gate.events.length, gate.alerts]).toEqual([["released"], 1, []]);
+    await gate.send("bank/", { ...file("fix"), "fix.sha256": sums(file("fix")) });
+    await gate.send("bank/", { ...file("mon"), ...sidecar("mon") });
+    expect([gate.shown("verified"), gate.events.length]).toEqual([{ "bank/export.csv": "mon" }, 3]);
+  });
+
+  it.each([
+    ["a file that never has a manifest", (n) => file(`${n}`)],
+    ["a manifest that never has all its files", (n) => ({ a: `${n}`, SHA256SUMS: sums({ a: `${n}`, b: "never" }) })],
+  ])("get a verdict after three waits for %s, however often it is overwritten", async (_, upload) => {
+    const halfHours = (from, count) => Array.from({ length: count }, (_, n) => [upload(from + n), 29 * MINUTE]).flat();
+    expect((await after(...halfHours(0, 6))).alerts).toEqual([]);
+    expect((await after(...halfHours(0, 7))).alertTypes()).toEqual(["quarantined"]);
+  });
+
   it("do not take a repeat of yesterday's file for a damaged one of today", async () => {
     const gate = await after(file("mon"), sidecar("mon"), file("mon"), sidecar("tue"), file("tue"));
     expect([await gate.states(), gate.alerts]).toEqual([["released", "released"], []]);

@@ -54,6 +54,38 @@ describe("a bad delivery", () => {
     expect([gate.shown("verified"), Object.values(gate.shown("quarantine"))]).toEqual([{}, [text]]);
   });
 
+  it("is not let out by a second manifest that has no digests", async () => {
+    const gate = new MemoryGate();
+    const weak = JSON.stringify({ files: [{ path: "a.csv" }] });
+    await gate.send("erp/", { "a.csv.md5": "b026324c6904b2a9cb4b88d6d61c81d1", "manifest.json": weak, "a.csv": "2\n" });
+    await gate.wait(2 * HOUR);
+    expect([gate.shown("verified"), await gate.states()]).toEqual([{}, ["quarantined", "quarantined"]]);
+  });
+
+  it("keeps its ledger items small, however long its findings are", async () => {
+    const gate = new MemoryGate();
+    const listed = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`${n}${"\u0001".repeat(1000)}`, "x"]));
+    let largest = 0;
+    gate.table.propagate = ({ body }, toIndexes) => {
+      largest = Math.max(largest, Buffer.byteLength(body));
+      toIndexes();
+    };
+    await gate.send("erp/", { "manifest.json": native(listed) });
+    await gate.wait(2 * HOUR);
+    expect(gate.report().findings).toHaveLength(30);
+    expect(largest).toBeLessThan(200_000);
+  });
+
+  it("fails on a file that is too large to read, without reading it", async () => {
+    const gate = new MemoryGate();
+    const head = gate.store.head.bind(gate.store);
+    gate.store.head = async (name) => ({ ...(await head(name)), ...(name.key === "erp/a.csv" && { size: 51e9 }) });
+    await gate.send("erp/", { "a.csv": "1", SHA256SUMS: sums({ "a.csv": "1" }) });
+    expect(gate.report().findings).toMatchObject([
+      { code: "file-unreadable", message: expect.stringContaining("50 GB") },
+    ]);
+  });
+
   it("fails on a file that cannot be read", async () => {
     const gate = new MemoryGate();
     const [version] = gate.upload("erp/", { "a.csv": "1" });

@@ -84,6 +84,14 @@ describe("re-fetch", () => {
     expect([await gate.states(), await gate.incidents()]).toEqual([["quarantined", "released"], ["escalated"]]);
   });
 
+  it("does not put an old manifest's file over one whose own manifest is late", async () => {
+    const gate = await damaged(() => "good", { ...good, "manifest.json": native(good, { record_count: 9 }) });
+    await gate.send("erp/1/", { "a b.csv": "tuesday" });
+    await gate.wait(2 * HOUR);
+    await gate.send("erp/1/", { "manifest.json": native({ "a b.csv": "tuesday" }) });
+    expect([gate.shown("verified"), gate.requests]).toEqual([{ "erp/1/a b.csv": "tuesday" }, []]);
+  });
+
   it("is started again when its execution dies", async () => {
     const gate = await damaged((n) => (n === 1 ? unavailable() : "good"));
     gate.jobs = [];

@@ -94,6 +94,20 @@ describe("a good delivery", () => {
     expect([await gate.states(), gate.shown("verified")]).toEqual([["released"], under("erp/", files)]);
   });
 
+  it("has its large files copied a few at a time, so that each step fits in an invocation", async () => {
+    const gate = new MemoryGate();
+    const plain = gate.gate.bind(gate);
+    gate.gate = () => ({ ...plain(), tuning: { ...plain().tuning, pageSize: 250, concurrency: 2 } });
+    const head = gate.store.head.bind(gate.store);
+    gate.store.head = async (name) => ({
+      ...(await head(name)),
+      ...(name.key in under("erp/", files) && { size: 5e9 }),
+    });
+    await gate.send("erp/", { ...files, SHA256SUMS: sums(files) });
+    const [passed] = await gate.ledger.recordsOf(deliveryOfManifest("erp/SHA256SUMS"), { limit: 2 });
+    expect([passed.files?.pages, gate.shown("verified")]).toEqual([3, under("erp/", files)]);
+  });
+
   it("has chained records, and a place in its source's release log", async () => {
     const gate = new MemoryGate();
     for (const night of ["1", "2"]) await gate.send("erp/", { "a.csv": night, SHA256SUMS: sums({ "a.csv": night }) });
@@ -194,8 +208,20 @@ describe("a fault of ours", () => {
     expect([await gate.states(), gate.alertTypes()]).toEqual([["checking"], ["stuck"]]);
 
     gate.store.copy = copy;
-    await gate.wait(10 * MINUTE);
+    await gate.wait(70 * MINUTE);
     expect(await gate.states()).toEqual(["released"]);
+  });
+
+  it("raises an alert when a second pass over a released file keeps failing", async () => {
+    const gate = new MemoryGate();
+    await gate.send("erp/", { "a.csv": "1\n", SHA256SUMS: sums({ "a.csv": "1\n" }) });
+    const read = gate.store.read.bind(gate.store);
+    gate.store.read = (object) => (object.key === "erp/a.csv" ? read({ ...object, bucket: "broken" }) : read(object));
+    const work = gate.work.bind(gate);
+    gate.work = () => work().catch((error) => expect(error.message).toBe("no bucket broken"));
+    await gate.send("erp/", { "a.csv.md5": "b026324c6904b2a9cb4b88d6d61c81d1" });
+    await gate.wait(HOUR);
+    expect([await gate.states(), gate.alertTypes()]).toEqual([["released", "checking"], ["stuck"]]);
   });
 
   it("does not call a file absent that is there but unread", async () => {

@@ -21,9 +21,12 @@ export const AdoptedManifest = ManifestVersion.extend({
   print: z.string(),
   /** `spent`: it was released, or its files went out under another manifest, and it never releases again. */
   standing: z.enum(["new", "quarantined", "spent"]),
+  /** When it was first quarantined. What the producer sent after that may belong to a later manifest. */
+  firstVerdictAt: z.number().optional(),
   /** Re-fetch has done what it could, so only a change by the producer is worth waiting out. */
   refetched: z.boolean(),
-  lastArrivalAt: z.number(),
+  /** The time from which the wait runs: that of the last arrival, as a rule. */
+  waitsFrom: z.number(),
 });
 export type AdoptedManifest = z.infer<typeof AdoptedManifest>;
 
@@ -57,7 +60,7 @@ export const Progress = z.object({
   seenGeneration: z.number(),
   revision: z.object({ number: z.number(), openedAt: z.number(), shown: z.string(), pending: z.boolean() }),
   failed: z.array(FailedRevision),
-  lastReleased: PagedList.optional(),
+  lastReleased: z.object({ manifestVersion: z.string(), copies: PagedList }).optional(),
   refetch: RefetchRun.extend({
     incident: z.string(),
     manifestVersion: z.string(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Measurement, Plan } from "../../measure/measurement.ts";
+import { Digests } from "../../digest/algorithms.ts";
+import { answers, Measurement, Plan } from "../../measure/measurement.ts";
 import { Timer } from "./timer.ts";
 
 /** Tells whether two versions of a key hold the same thing: their SHA-256, or a stand-in where there is none. */
@@ -14,7 +15,11 @@ export const Listing = z.object({
   delivery: z.string(),
   /** The generation of the manifest that lists the key; a listing by an older one is void. */
   manifest: z.number(),
+  /** When that manifest came. */
+  at: z.number(),
   plan: Plan,
+  /** What it claims, for a manifest of the same file that has no digest of its own. */
+  digests: Digests,
   /** What the key held when this manifest was quarantined. */
   judged: Content.optional(),
 });
@@ -43,6 +48,8 @@ export const KeyItem = z.object({
       etag: z.string(),
       /** When the gate first saw it. */
       arrivedAt: z.number(),
+      /** Where it overwrote versions that had no verdict: when the first of those came. */
+      unjudgedSince: z.number().optional(),
       measurement: Measurement.optional(),
       unreadable: z.string().optional(),
     })
@@ -84,4 +91,10 @@ export function wasJudged(item: KeyItem): boolean {
   if (content === undefined || content === NO_CONTENT) return false;
   if (releaseOfCurrent(item) || item.quarantined?.content === content) return true;
   return item.listedBy.some(({ judged }) => judged === content);
+}
+
+/** Whether the current version has yet to be read in a way that answers each manifest that lists it. */
+export function isBehindListings({ current, listedBy }: KeyItem): boolean {
+  if (!current || current.unreadable) return false;
+  return listedBy.some(({ plan }) => !current.measurement || !answers(current.measurement, plan));
 }

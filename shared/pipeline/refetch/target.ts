@@ -35,9 +35,9 @@ export function originNotes(pin: Pin, delivery: Delivery): Finding[] {
   ];
 }
 
-function statedUrl({ key, claim, findings }: Pin, { source, folder }: Delivery): string | undefined {
+function statedUrl({ key, claim, findings, afterVerdict }: Pin, { source, folder }: Delivery): string | undefined {
   const { refetch } = source.contract;
-  if (!refetch || !findings.some(isMendable)) return undefined;
+  if (!refetch || afterVerdict || !findings.some(isMendable)) return undefined;
   const encoded = (path: string) => path.split("/").map(encodeURIComponent).join("/");
   const parts = { path: key.slice(folder.length), folder: folder.slice(source.prefix.length) };
   return (

@@ -11,11 +11,13 @@ import { failure } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
 import type { Gate } from "../gate.ts";
 import { observe } from "../observe.ts";
-import { emptyList, writeList } from "../pages.ts";
+import { appendAll, emptyList } from "../pages.ts";
 import { MAX_KEY_BYTES } from "../places.ts";
-import { noteJudged } from "../trail.ts";
+import { noteSkipped } from "../trail.ts";
+import { waitStartOf } from "../wait.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { stopRefetching } from "./incidents.ts";
+import { isSentAgain } from "./sent-again.ts";
 import { firstFindings } from "./tally.ts";
 
 /** Of a manifest's own metadata, what goes into each record. The rest stays in the manifest's pinned version. */
@@ -38,6 +40,19 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<vo
     return adoptManifest(held, key);
   }
   const { format, claims, findings, metadata } = confined(gate, source, key, read.manifest);
+  if (printOf(claims) !== undefined && (await isSentAgain(held, read.sha256))) {
+    await noteSkipped(gate, { key, ...current, sha256: read.sha256 }, "unchanged");
+    gate.telemetry.log("info", "manifest ignored", {
+      source: source.name,
+      manifest: key,
+      summary: `Sent again unchanged; it was released as ${held.revision}.`,
+    });
+    return held.commit((commit) => {
+      commit.progress.seenGeneration = generation;
+    });
+  }
+  const { revision } = held.progress;
+  const unjudgedSince = revision.pending && held.progress.manifest?.standing === "new" ? revision.openedAt : undefined;
   const manifest: AdoptedManifest = {
     key,
     version: current.version,
@@ -46,13 +61,13 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<vo
     generation,
     size: current.size,
     arrivedAt: current.arrivedAt,
-    claims: await writeList(gate, emptyList(gate, held.id, "claims"), Claim, claims),
+    claims: (await appendAll(gate, emptyList(gate, held.id, "claims"), Claim, claims)).list,
     findings: firstFindings(findings),
     metadata: smallFields(metadata),
     print: printOf(claims) ?? current.version,
     standing: "new",
     refetched: false,
-    lastArrivalAt: current.arrivedAt,
+    waitsFrom: waitStartOf({ arrivedAt: current.arrivedAt, unjudgedSince }, source.contract.delivery.waitMs),
   };
   await rememberAlgorithms(gate, source, claims);
   await held.commit((commit) => {
@@ -61,11 +76,6 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<vo
     Object.assign(commit.progress, { source: named, manifest, seenGeneration: generation, phase });
     commit.openRevision(claims.length);
   });
-}
-
-/** Notes which revision judged the manifest's own version. */
-export async function noteManifestJudged(held: HeldDelivery): Promise<void> {
-  if (held.progress.manifest) await noteJudged(held.gate, [held.progress.manifest], held.revision);
 }
 
 async function forgetManifest(held: HeldDelivery, generation: number): Promise<void> {

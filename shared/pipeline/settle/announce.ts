@@ -1,13 +1,12 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import type { Receipt } from "../../../events/documents.ts";
 import { deliveryOfRevision } from "../../ledger/ids.ts";
 import type { PagedList } from "../../ledger/items/paged-list.ts";
 import type { Judgement, PhaseNamed } from "../../ledger/items/phase.ts";
 import { isoTime } from "../gate.ts";
-import { emptyList, readList, readPage, writeList } from "../pages.ts";
+import { appendAll, emptyList, entriesOf, readPage } from "../pages.ts";
 import { receiptKey } from "../places.ts";
-import { judgedPart, manifestPart, putDocument } from "./documents.ts";
+import { judgedPart, manifestPart, picked, putDocument } from "./documents.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { closeMended, isMendedBy, stopRefetching } from "./incidents.ts";
 import { takeBack } from "./plain-keys.ts";
@@ -22,27 +21,35 @@ const passVerdict = ({ verdict }: Judgement) => (verdict === "pass" ? "pass" : "
 /** The atomic step of a release. All that goes into it was saved before, so a repeat writes the same bytes. */
 export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receipting">): Promise<void> {
   const { gate, manifest } = held;
-  const copies = await readList(gate, phase.copies, Copy, (copy) => [copy]);
-  const listed = new Set(copies.map(({ file }) => file.key));
-  const { lastReleased } = held.progress;
-  const dropped = lastReleased
-    ? await readList(gate, lastReleased, Copy, ({ file: { key } }) => (listed.has(key) ? [] : [key]))
-    : [];
-
-  const receipt: Receipt = {
-    ...judgedPart(held, phase.judgement),
-    manifest: manifestPart(manifest),
-    verdict: passVerdict(phase.judgement),
-    files: copies.map(({ file }) => file),
-    findings: [...manifest.findings, ...copies.flatMap(({ findings }) => findings)],
-    dropped,
-  };
+  const { judgement } = phase;
+  const copies = () => entriesOf(gate, phase.copies, Copy);
+  const dropped = await droppedKeys(held, phase.copies);
   const key = receiptKey(manifest.key);
-  const version = await putDocument(gate, { bucket: gate.buckets.verified, key }, receipt);
+  const version = await putDocument(
+    gate,
+    { bucket: gate.buckets.verified, key },
+    {
+      ...judgedPart(held, judgement),
+      manifest: manifestPart(manifest),
+      verdict: passVerdict(judgement),
+      files: picked(copies(), ({ file }) => [file]),
+      findings: judgement.findingCount > 0 ? picked(copies(), ({ findings }) => findings, manifest.findings) : [],
+      dropped,
+    },
+  );
 
-  const list = await writeList(gate, emptyList(gate, held.id, "dropped"), z.string(), dropped);
+  const { list } = await appendAll(gate, emptyList(gate, held.id, "dropped"), z.string(), dropped);
   const withdraw = held.source.contract.delivery.dropped === "withdraw";
   held.enter({ ...phase, name: "announcing", receipt: { key, version }, dropped: list, withdraw, page: 0 });
+}
+
+/** What the release before listed, and this one does not. */
+async function droppedKeys({ gate, progress: { lastReleased } }: HeldDelivery, copies: PagedList): Promise<string[]> {
+  if (!lastReleased) return [];
+  const keys = new Set<string>();
+  for await (const { file } of entriesOf(gate, lastReleased.copies, Copy)) keys.add(file.key);
+  for await (const { file } of entriesOf(gate, copies, Copy)) keys.delete(file.key);
+  return [...keys];
 }
 
 /** Withdraws dropped files where the contract asks for that, logs the release, and tells consumers. */
@@ -66,10 +73,11 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
     commit.record({ id: revision, outcome: "released", summary });
     commit.show(revision, "released", summary, { receipt: receipt.key });
     commit.progress.revision.pending = false;
-    commit.progress.lastReleased = phase.copies;
+    commit.progress.lastReleased = { manifestVersion: manifest.version, copies: phase.copies };
 
     const mended = commit.progress.failed.filter((failed) => isMendedBy(failed, manifest.print, judgement, waitMs));
-    closeMended(commit, mended, `Mended by ${revision}.`);
+    const fewer = mended.some(({ pins }) => pins.count > judgement.pins.count) ? ", which lists fewer files" : "";
+    closeMended(commit, mended, `Mended by ${revision}${fewer}.`);
     stopRefetching(commit, `${revision} took the place of its manifest and its files`);
 
     const { attributes, data } = commit.about(revision, "released", summary);
@@ -91,12 +99,10 @@ function summaryOfRelease({ pins, verdict, findingCount }: Judgement, dropped: n
 async function firstKeys({ gate }: HeldDelivery, dropped: PagedList): Promise<string[]> {
   const keys: string[] = [];
   let room = MAX_DROPPED_BYTES;
-  for (let page = 0; page < dropped.pages; page++) {
-    for (const key of await readPage(gate, dropped, z.string(), page)) {
-      room -= Buffer.byteLength(JSON.stringify(key));
-      if (room < 0) return keys;
-      keys.push(key);
-    }
+  for await (const key of entriesOf(gate, dropped, z.string())) {
+    room -= Buffer.byteLength(JSON.stringify(key));
+    if (room < 0) break;
+    keys.push(key);
   }
   return keys;
 }

@@ -16,7 +16,48 @@ export function manifestPart({ key, version, sha256, format }: ManifestVersion):
   return { key, version, sha256, format };
 }
 
-export function putDocument(gate: Gate, name: ObjectName, document: Receipt | Report): Promise<string> {
-  const body = Buffer.from(`${JSON.stringify(document, null, 2)}\n`);
-  return gate.store.put(name, body, { contentType: "application/json" });
+type Streamed<Document> = {
+  [Field in keyof Document]: Document[Field] | (Document[Field] extends (infer Entry)[] ? AsyncIterable<Entry> : never);
+};
+
+/** Its lists can be as long as the delivery, so they are streamed, an entry to a line. */
+export function putDocument(
+  gate: Gate,
+  name: ObjectName,
+  document: Streamed<Receipt> | Streamed<Report>,
+): Promise<string> {
+  return gate.store.put(name, asJson(document), { contentType: "application/json" });
+}
+
+async function* asJson(document: object): AsyncIterable<Uint8Array> {
+  let beforeField = "{";
+  for (const [field, value] of Object.entries(document)) {
+    yield Buffer.from(`${beforeField}\n  ${JSON.stringify(field)}: `);
+    beforeField = ",";
+    if (!isAsyncIterable(value)) {
+      yield Buffer.from(JSON.stringify(value));
+      continue;
+    }
+    let beforeEntry = "[";
+    for await (const entry of value) {
+      yield Buffer.from(`${beforeEntry}\n    ${JSON.stringify(entry)}`);
+      beforeEntry = ",";
+    }
+    yield Buffer.from(beforeEntry === "[" ? "[]" : "\n  ]");
+  }
+  yield Buffer.from("\n}\n");
+}
+
+function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+}
+
+/** `first`, and then whatever `pick` takes from each entry. */
+export async function* picked<Entry, Part>(
+  entries: AsyncIterable<Entry>,
+  pick: (entry: Entry) => Part[],
+  first: Part[] = [],
+) {
+  yield* first;
+  for await (const entry of entries) yield* pick(entry);
 }

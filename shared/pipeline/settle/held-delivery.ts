@@ -3,7 +3,7 @@ import type { Stamped } from "../../ledger/collection.ts";
 import { revisionId } from "../../ledger/ids.ts";
 import type { AdoptedManifest, DeliveryItem, Progress } from "../../ledger/items/delivery-item.ts";
 import type { Phase } from "../../ledger/items/phase.ts";
-import { timerAt } from "../../ledger/items/timer.ts";
+import { stuckPauseMs, timerAt } from "../../ledger/items/timer.ts";
 import { type Gate, randomToken } from "../gate.ts";
 import { sourceOf } from "../role.ts";
 import { isLeased } from "../wake.ts";
@@ -131,7 +131,8 @@ export class HeldDelivery {
     try {
       await this.gate.ledger.deliveries.update(this.id, (delivery) => {
         if (delivery?.lease?.token !== this.#token) return undefined;
-        const timer = { dueAt: until, nudges: delivery.timer?.nudges ?? 0 };
+        const nudges = delivery.timer?.nudges ?? 0;
+        const timer = { dueAt: until + stuckPauseMs(nudges), nudges };
         return { ...delivery, lease: { ...delivery.lease, until }, timer };
       });
     } catch (error) {

@@ -3,12 +3,12 @@ import { deliveryOfRevision } from "../../ledger/ids.ts";
 import { releaseOfCurrent } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
 import { requestInspection } from "../observe.ts";
-import { appendPage, emptyList } from "../pages.ts";
+import { emptyList } from "../pages.ts";
 import { originNotes } from "../refetch/target.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
 import { stopRefetching } from "./incidents.ts";
 import { matchingFromTheStart, restOnBacklog, type Surveyed, survey, waitEndsAt } from "./match.ts";
-import { fails, Pin } from "./pin.ts";
+import { appendPins, fails } from "./pin.ts";
 import { addToTally, recordJudgement } from "./tally.ts";
 
 type Judging = PhaseNamed<"judging">;
@@ -19,8 +19,7 @@ export async function judgePage(held: HeldDelivery, phase: Judging): Promise<Res
   const { gate } = held;
   const surveyed = await survey(held, phase.page);
 
-  const takenBy = surveyed.map((entry) => releasedElsewhere(held, entry)).find(Boolean);
-  if (takenBy) return giveWay(held, takenBy);
+  if (surveyed.some((entry) => belongsElsewhere(held, entry))) return giveWay(held);
   if (surveyed.some(({ pin }) => pin?.awaited) && phase.startedAt < waitEndsAt(held)) return matchAgain(held);
 
   const unread = await unreadKeys(held, surveyed);
@@ -34,7 +33,7 @@ export async function judgePage(held: HeldDelivery, phase: Judging): Promise<Res
   const pins = surveyed.flatMap(({ pin }) =>
     pin ? { ...pin, findings: [...pin.findings, ...originNotes(pin, held)] } : [],
   );
-  const { list, entries } = await appendPage(gate, phase.tally.pins, Pin, pins);
+  const { list, entries } = await appendPins(gate, phase.tally.pins, pins);
   const anyAwaited = phase.anyAwaited || entries.some(({ awaited }) => awaited);
   held.enter({ ...next, tally: addToTally(phase.tally, list, entries), anyAwaited });
   return undefined;
@@ -81,18 +80,19 @@ function matchAgain(held: HeldDelivery): undefined {
   return undefined;
 }
 
-/** Monday's manifest was quarantined, and the key now holds a file that Tuesday's manifest, by another name, released. */
-function releasedElsewhere(held: HeldDelivery, { item, pin }: Surveyed): string | undefined {
-  if (held.manifest.standing !== "quarantined" || !pin || pin.repeat || !fails(pin)) return undefined;
-  const revision = releaseOfCurrent(item)?.revision;
-  return revision !== undefined && deliveryOfRevision(revision) !== held.id ? revision : undefined;
+/** Monday's manifest was quarantined, and the key now holds a file that Tuesday's, by another name, speaks for. */
+function belongsElsewhere({ id, manifest, source }: HeldDelivery, { item, pin }: Surveyed): boolean {
+  if (manifest.standing !== "quarantined" || !pin || pin.repeat || !fails(pin)) return false;
+  const releasedBy = releaseOfCurrent(item)?.revision;
+  if (releasedBy !== undefined && deliveryOfRevision(releasedBy) !== id) return true;
+  return item.listedBy.some(({ at }) => at > manifest.arrivedAt + source.contract.delivery.waitMs);
 }
 
-async function giveWay(held: HeldDelivery, takenBy: string): Promise<undefined> {
+async function giveWay(held: HeldDelivery): Promise<undefined> {
   held.enter({ name: "idle" }, { standing: "spent" });
   await held.commit((commit) => {
-    commit.supersede(commit.revision, `The files that changed belong to ${takenBy}.`);
-    stopRefetching(commit, `its files were replaced by those of ${takenBy}`);
+    commit.supersede(commit.revision, "The files that changed belong to a later manifest.");
+    stopRefetching(commit, "its files were replaced by those of a later manifest");
   });
   return undefined;
 }

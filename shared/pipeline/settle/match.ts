@@ -1,12 +1,15 @@
 import { sha256Hex } from "../../digest/fingerprint.ts";
-import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
+import { isBehindListings, type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { timerAt } from "../../ledger/items/timer.ts";
 import { Claim } from "../../manifest/claim.ts";
-import { planForClaim } from "../../measure/measurement.ts";
 import { requestInspection } from "../observe.ts";
 import { emptyList, readPage } from "../pages.ts";
+import { roleOf } from "../role.ts";
+import { waitStartOf } from "../wait.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
-import { withListing } from "./listings.ts";
+import { unreadManifests } from "./landing-folder.ts";
+import { listingOf, withListing } from "./listings.ts";
 import { type Pin, pinOf } from "./pin.ts";
 import { startTally } from "./tally.ts";
 
@@ -26,14 +29,18 @@ export async function survey(held: HeldDelivery, page: number): Promise<Surveyed
   const claims = await readPage(gate, manifest.claims, Claim, page);
   const items = await gate.ledger.keys.updateEach(claims, keyOf, (claim) => (item = newKeyItem(keyOf(claim))) => {
     const listed = item.listedBy.some((listing) => listing.delivery === id && listing.manifest === manifest.generation);
-    return listed
-      ? undefined
-      : withListing(item, { delivery: id, manifest: manifest.generation, plan: planForClaim(claim) });
+    if (listed) return undefined;
+    const next = withListing(item, listingOf(id, manifest, claim));
+    const beingRead = next.timer && !next.current?.measurement;
+    if (beingRead || !isBehindListings(next)) return next;
+    // The request for another pass can be lost, and the pass can keep failing.
+    return { ...next, timer: timerAt(Math.min(next.timer?.dueAt ?? Infinity, gate.now() + gate.tuning.retryMs)) };
   });
 
-  const context = { delivery: id, manifest, waitMs: held.source.contract.delivery.waitMs };
-  const lastArrivalAt = Math.max(manifest.lastArrivalAt, ...items.map((item) => item?.current?.arrivedAt ?? 0));
-  held.enter(held.progress.phase, { lastArrivalAt });
+  const { waitMs } = held.source.contract.delivery;
+  const context = { delivery: id, manifest, waitMs };
+  const starts = items.map((item) => (item?.current ? waitStartOf(item.current, waitMs) : 0));
+  held.enter(held.progress.phase, { waitsFrom: Math.max(manifest.waitsFrom, ...starts) });
   return claims.map((claim, index) => {
     const item = items[index] ?? newKeyItem(keyOf(claim));
     return { item, pin: pinOf(claim, item, context) };
@@ -41,7 +48,7 @@ export async function survey(held: HeldDelivery, page: number): Promise<Surveyed
 }
 
 export function waitEndsAt(held: HeldDelivery): number {
-  return held.manifest.lastArrivalAt + held.source.contract.delivery.waitMs;
+  return held.manifest.waitsFrom + held.source.contract.delivery.waitMs;
 }
 
 /** Matching goes from the last page to the first, since producers tend to upload in the order that they list. */
@@ -59,6 +66,12 @@ export async function joinPage(held: HeldDelivery, { page }: PhaseNamed<"joining
 export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matching">): Promise<Rest | undefined> {
   const { gate } = held;
   if (page < 0) {
+    // A file that changed after the verdict may belong to a manifest by another name, which must be heard first.
+    if (held.manifest.standing === "quarantined" && gate.now() >= waitEndsAt(held)) {
+      const unread = await unreadManifests(held);
+      await requestInspection(gate, unread);
+      if (unread.length > 0) return restOnBacklog(held, matchingFromTheStart(held));
+    }
     const tally = startTally(emptyList(gate, held.id, "pins"), held.manifest.findings);
     held.enter({ name: "judging", page: 0, startedAt: gate.now(), tally, anyAwaited: false });
     return undefined;
@@ -100,9 +113,11 @@ async function showWhileResting(
     await held.commit((commit) => commit.show(commit.revision, state, summary));
 }
 
-/** A key with a timer and no measurement is being read already. Any other that is unread needs a further pass. */
+/** Asks for a further pass, or for an ignored file's first. Any other key that is unread is being read already. */
 async function askForReadings(held: HeldDelivery, surveyed: readonly Surveyed[]): Promise<void> {
-  const idle = surveyed.filter(({ item, pin }) => !pin && (item.current?.measurement || !item.timer));
+  const idle = surveyed.filter(
+    ({ item, pin }) => !pin && (item.current?.measurement || roleOf(held.gate, item.key).kind === "ignored"),
+  );
   await requestInspection(
     held.gate,
     idle.map(({ item }) => item.key),

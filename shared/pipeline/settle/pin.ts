@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { deliveryOfRevision } from "../../ledger/ids.ts";
 import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
-import { contentOf, type KeyItem, releaseOfCurrent, wasJudged } from "../../ledger/items/key-item.ts";
+import { contentOf, isBehindListings, type KeyItem, releaseOfCurrent, wasJudged } from "../../ledger/items/key-item.ts";
+import type { PagedList } from "../../ledger/items/paged-list.ts";
 import { Claim } from "../../manifest/claim.ts";
 import { answers, Measurement, planForClaim } from "../../measure/measurement.ts";
 import { Finding, failure, verdictOf } from "../../rules/finding.ts";
 import { digestsMatch, judgeFile, type Observation } from "../../rules/judge-file.ts";
+import type { Gate } from "../gate.ts";
+import { appendAll } from "../pages.ts";
 
 /** One file of a revision: the claim, the version that it was held to, and what was found. */
 export const Pin = z.object({
@@ -30,10 +33,26 @@ export const Pin = z.object({
   awaited: z.boolean(),
   /** An earlier revision of this manifest was quarantined with these same bytes. */
   repeat: z.boolean(),
+  /** The producer sent it after this manifest's first verdict, so it may be the next delivery's file. */
+  afterVerdict: z.boolean().optional(),
 });
 export type Pin = z.infer<typeof Pin>;
 
-export interface PinContext {
+/** A page is copied in one step, so one of large files ends as soon as it can keep every connection busy. */
+const PAGE_BYTES = 2 ** 32;
+
+export function appendPins(gate: Gate, list: PagedList, pins: readonly Pin[]) {
+  return appendAll(gate, list, Pin, pins, (next) => {
+    let bytes = 0;
+    const last = next.findIndex(({ file }, index) => {
+      bytes += file?.size ?? 0;
+      return bytes >= PAGE_BYTES && index + 1 >= gate.tuning.concurrency;
+    });
+    return last < 0 ? next.length : last + 1;
+  });
+}
+
+interface PinContext {
   readonly delivery: string;
   readonly manifest: AdoptedManifest;
   readonly waitMs: number;
@@ -66,13 +85,16 @@ export function fileOf({ current, generation, lastChange }: KeyItem): Pin["file"
 export function pinOf(claim: Claim, item: KeyItem, context: PinContext): Pin | undefined {
   const content = contentOf(item);
   const observation = observationOf(claim, item);
-  if (content === undefined || !observation) return undefined;
+  if (content === undefined || !observation || isBehindListings(item)) return undefined;
 
-  const findings = [...staleness(claim, item, context), ...judgeFile(claim, observation)];
+  const doubts = Object.keys(claim.digests).length === 0 ? [staleness, contest] : [];
+  const findings = [...doubts.flatMap((doubt) => doubt(claim, item, context)), ...judgeFile(claim, observation)];
   const repeat = item.listedBy.some(({ delivery, judged }) => delivery === context.delivery && judged === content);
   const tied = observation.kind === "measured" && digestsMatch(claim, observation.measurement);
   const awaited = !tied && isAwaited(item, context.manifest, { failing: fails({ findings }), repeat });
-  return { key: item.key, claim, file: fileOf(item), content, findings, awaited, repeat };
+  const file = fileOf(item);
+  const afterVerdict = file !== null && file.changedAt > (context.manifest.firstVerdictAt ?? Infinity);
+  return { key: item.key, claim, file, content, findings, awaited, repeat, afterVerdict };
 }
 
 function observationOf(claim: Claim, { current }: KeyItem): Observation | undefined {
@@ -100,7 +122,7 @@ function isAwaited(
 /** With no digest claimed, yesterday's file would pass for today's if today's never came. */
 function staleness(claim: Claim, item: KeyItem, { delivery, manifest, waitMs }: PinContext): Finding[] {
   const release = releaseOfCurrent(item);
-  if (!release || !item.current || Object.keys(claim.digests).length > 0) return [];
+  if (!release || !item.current) return [];
   const cameWithManifest = item.current.arrivedAt >= manifest.arrivedAt - waitMs;
   const wentOutHere = release.version === item.current.version && deliveryOfRevision(release.revision) === delivery;
   if (cameWithManifest && !wentOutHere) return [];
@@ -111,4 +133,16 @@ function staleness(claim: Claim, item: KeyItem, { delivery, manifest, waitMs }: 
       nextStep: "Ask the producer to send the file, even if it has not changed, or to add checksums to the manifest.",
     }),
   ];
+}
+
+/** A manifest with no digests must not let out a file that the checksum list beside it shows to be damaged. */
+function contest({ path: file }: Claim, { current, listedBy }: KeyItem, { manifest, waitMs }: PinContext): Finding[] {
+  const measurement = current?.measurement;
+  const contested = listedBy.some(({ at, digests }) => {
+    if (!measurement || at < manifest.arrivedAt - waitMs || Object.keys(digests).length === 0) return false;
+    return !digestsMatch({ path: file, digests }, measurement);
+  });
+  if (!contested) return [];
+  const message = `This manifest has no digest for ${file}, and the one that another manifest lists does not match.`;
+  return [failure("digest-contested", { file, message, nextStep: "Ask the producer to send the file again." })];
 }

@@ -3,19 +3,17 @@ import { Report } from "../../../events/documents.ts";
 import { inParallel } from "../../async/in-parallel.ts";
 import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
-import { planForClaim } from "../../measure/measurement.ts";
 import { Finding } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
-import { appendPage, readList, readPage } from "../pages.ts";
+import { appendPage, entriesOf, readPage } from "../pages.ts";
 import { quarantineKey, reportKey } from "../places.ts";
 import { refetchUrl } from "../refetch/target.ts";
 import { noteJudged } from "../trail.ts";
-import { noteManifestJudged } from "./adopt.ts";
 import type { Commit } from "./commit.ts";
-import { judgedPart, manifestPart, putDocument } from "./documents.ts";
+import { judgedPart, manifestPart, picked, putDocument } from "./documents.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { closeMended, joinIncident, stopRefetching } from "./incidents.ts";
-import { retimed, withListing } from "./listings.ts";
+import { listingOf, retimed, withListing } from "./listings.ts";
 import { fails, isStale, Pin, sightingsOf } from "./pin.ts";
 import { launchRefetch } from "./supervise-refetch.ts";
 import { summaryOf } from "./tally.ts";
@@ -82,8 +80,7 @@ function quarantined(held: HeldDelivery, item: KeyItem, pin: Pin): KeyItem {
   // A stale file is mended by being sent again, even unchanged, so its content must not count as judged here.
   const judged = isStale(pin) ? undefined : content;
   let next = item;
-  if (manifest)
-    next = withListing(next, { delivery: held.id, manifest: manifest.generation, plan: planForClaim(claim), judged });
+  if (manifest) next = withListing(next, { ...listingOf(held.id, manifest, claim), judged });
   if (file && item.quarantined?.content !== content)
     next = { ...next, quarantined: { revision: held.revision, content } };
   return retimed(next, file?.version, held.gate.now());
@@ -100,12 +97,15 @@ async function anyRefetchable(held: HeldDelivery, pins: readonly Pin[]): Promise
 async function conclude(held: HeldDelivery, phase: Quarantining): Promise<void> {
   const { judgement, refetchable } = phase;
   const report = await writeReport(held, phase);
-  await noteManifestJudged(held);
-
   const before = held.progress.manifest;
+  if (before) await noteJudged(held.gate, [before], held.revision);
+
   // Some files were mended and no other went wrong: people have been told all there is, so this takes over quietly.
   const repeated = before?.standing === "quarantined" && !judgement.failsAnew ? held.progress.failed.slice(-1) : [];
-  held.enter({ name: "watching", page: 0 }, { standing: "quarantined", refetched: false });
+  held.enter(
+    { name: "watching", page: 0 },
+    { standing: "quarantined", refetched: false, firstVerdictAt: before?.firstVerdictAt ?? judgement.at },
+  );
   await held.commit((commit) => {
     const { revision } = commit;
     const summary = summaryOf(judgement);
@@ -142,18 +142,17 @@ function handOverRefetch(commit: Commit, incident: string, refetchable: boolean)
 async function writeReport(held: HeldDelivery, { judgement, entries }: Quarantining) {
   const { gate } = held;
   const { manifest } = held.progress;
-  const reported = await readList(gate, entries, ReportEntry, (entry) => [entry]);
-  const report: Report = {
+  const reported = () => entriesOf(gate, entries, ReportEntry);
+  const name = { bucket: gate.buckets.quarantine, key: reportKey(held.revision) };
+  await putDocument(gate, name, {
     ...judgedPart(held, judgement),
     manifest: manifest
       ? { ...manifestPart(manifest), copy: await copyToQuarantine(held, manifest.key, manifest) }
       : null,
     summary: summaryOf(judgement),
     fileCount: judgement.pins.count,
-    findings: [...(manifest?.findings ?? []), ...reported.flatMap(({ findings }) => findings)],
-    failedFiles: reported.flatMap(({ failed }) => failed ?? []),
-  };
-  const name = { bucket: gate.buckets.quarantine, key: reportKey(held.revision) };
-  await putDocument(gate, name, report);
+    findings: picked(reported(), ({ findings }) => findings, manifest?.findings),
+    failedFiles: picked(reported(), ({ failed }) => (failed ? [failed] : [])),
+  });
   return name;
 }

@@ -12,7 +12,6 @@ import { observe, requestInspection } from "../observe.ts";
 import { appendPage, readPage } from "../pages.ts";
 import { noteJudged } from "../trail.ts";
 import { wakeDelivery } from "../wake.ts";
-import { noteManifestJudged } from "./adopt.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { retimed, withoutListing } from "./listings.ts";
 import { Pin, sightingsOf } from "./pin.ts";
@@ -27,7 +26,7 @@ export async function copyPage(held: HeldDelivery, phase: PhaseNamed<"copying">)
   const { gate, revision } = held;
   const { judgement } = phase;
   if (phase.copies.pages === judgement.pins.pages) {
-    await noteManifestJudged(held);
+    await noteJudged(gate, [held.manifest], revision);
     const logFrom = await gate.ledger.releaseLog.end(held.progress.source.name);
     held.enter({ name: "receipting", judgement, copies: phase.copies, logFrom });
     // From here on nothing may be done over with other versions, since a receipt may be out.

@@ -1,16 +1,24 @@
+import { Buffer } from "node:buffer";
 import type { PagedList } from "../../ledger/items/paged-list.ts";
 import type { Judgement, Tally } from "../../ledger/items/phase.ts";
-import { type Finding, verdictOf, worstOf } from "../../rules/finding.ts";
+import { type Finding, type FindingCode, verdictOf, worstOf } from "../../rules/finding.ts";
 import type { Commit } from "./commit.ts";
 import { manifestPart } from "./documents.ts";
 import { fails, type Pin } from "./pin.ts";
 
 /** How many findings go into an item or a message. Reports and receipts have all. */
 const FIRST_FINDINGS = 20;
+const FIRST_FINDINGS_BYTES = 24_000;
+const TELLING: readonly FindingCode[] = ["size-mismatch", "record-count-mismatch"];
 const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
 
 export function firstFindings(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]).slice(0, FIRST_FINDINGS);
+  const sorted = findings.toSorted((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]);
+  let bytes = 0;
+  return sorted.slice(0, FIRST_FINDINGS).filter((finding, index) => {
+    bytes += Buffer.byteLength(JSON.stringify(finding));
+    return index === 0 || bytes <= FIRST_FINDINGS_BYTES;
+  });
 }
 
 /** `findings` are the manifest's own. */
@@ -58,7 +66,10 @@ export function summaryOf({ verdict, pins, failedFiles, findings, findingCount }
   if (verdict !== "fail") {
     return `${counted(pins.count, "file")} passed${verdict === "warn" ? `, with ${counted(findingCount, "finding")}` : ""}.`;
   }
-  const cause = findings[0]?.message ?? "";
+  // A wrong size or count says more than a wrong digest.
+  const [first] = findings;
+  const telling = findings.find(({ file, code }) => file === first?.file && TELLING.includes(code));
+  const cause = (telling ?? first)?.message ?? "";
   return failedFiles > 1
     ? `${failedFiles.toLocaleString("en-US")} of ${counted(pins.count, "file")} failed. ${cause}`
     : cause;

@@ -1,16 +1,14 @@
-import { deliveryOfManifest } from "../../ledger/ids.ts";
 import { contentOf, type KeyItem, wasJudged } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
-import { folderOf } from "../../manifest/paths.ts";
 import { type Finding, failure } from "../../rules/finding.ts";
-import type { ListPage } from "../../storage/object-store.ts";
-import type { Gate } from "../gate.ts";
 import { requestInspection } from "../observe.ts";
-import { emptyList, writeList } from "../pages.ts";
-import { NO_SOURCE, roleOf } from "../role.ts";
+import { emptyList } from "../pages.ts";
+import { NO_SOURCE } from "../role.ts";
+import { waitStartOf } from "../wait.ts";
 import { isLive } from "../wake.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
-import { fileOf, Pin } from "./pin.ts";
+import { listed, unreadManifests } from "./landing-folder.ts";
+import { appendPins, fileOf, type Pin } from "./pin.ts";
 import { addToTally, recordJudgement, startTally } from "./tally.ts";
 
 /** Any more go into the next revision. */
@@ -37,8 +35,8 @@ export async function gatherUnlisted(held: HeldDelivery, phase: PhaseNamed<"gath
 
   // Files that were sent together are quarantined together, with one alert.
   const togetherMs = phase.until === undefined ? Math.min(Math.max(waitMs / 10, 2000), 300_000) : 0;
-  const strays = await straysOf(held, until + togetherMs - waitMs);
-  const waitEnds = strays.map(({ current }) => current.arrivedAt + waitMs);
+  const strays = await straysOf(held, until + togetherMs);
+  const waitEnds = strays.map(({ current }) => waitStartOf(current, waitMs) + waitMs);
   if (!waitEnds.some((time) => time <= until)) {
     held.enter({ name: "watching", page: 0 });
     return undefined;
@@ -52,32 +50,16 @@ export async function gatherUnlisted(held: HeldDelivery, phase: PhaseNamed<"gath
   return undefined;
 }
 
-/** The manifests in this folder, and above it, that the gate has not got to: its own backlog, which may list these. */
-async function unreadManifests({ gate, folder, source }: HeldDelivery): Promise<string[]> {
-  const unread: string[] = [];
-  if (source === NO_SOURCE) return unread;
-  for (let prefix = folder; prefix.length >= source.prefix.length; prefix = folderOf(prefix.slice(0, -1))) {
-    for await (const manifests of listed(gate, prefix, "manifest")) {
-      const items = await gate.ledger.keys.getMany(manifests.map(({ key }) => key));
-      const deliveries = await gate.ledger.deliveries.getMany(manifests.map(({ key }) => deliveryOfManifest(key)));
-      const isJoined = (version: string | null, index: number) => {
-        const [item, progress] = [items[index], deliveries[index]?.progress];
-        if (item?.current?.version !== version || !progress) return false;
-        return progress.seenGeneration >= item.generation && progress.phase.name !== "joining";
-      };
-      unread.push(...manifests.filter(({ version }, index) => !isJoined(version, index)).map(({ key }) => key));
-    }
-  }
-  return unread;
-}
-
-async function straysOf({ gate, folder }: HeldDelivery, arrivedBy: number): Promise<Stray[]> {
+async function straysOf({ gate, folder, source }: HeldDelivery, waitEndsBy: number): Promise<Stray[]> {
+  const { waitMs } = source.contract.delivery;
   const strays: Stray[] = [];
   for await (const files of listed(gate, folder, "file")) {
     const items = await gate.ledger.keys.getMany(files.map(({ key }) => key));
     const unjudged = items.filter((item, index): item is Stray => {
       if (!item?.current || item.current.version !== files[index]?.version) return false;
-      return item.current.arrivedAt <= arrivedBy && contentOf(item) !== undefined && !wasJudged(item);
+      return (
+        waitStartOf(item.current, waitMs) + waitMs <= waitEndsBy && contentOf(item) !== undefined && !wasJudged(item)
+      );
     });
     const listers = [...new Set(unjudged.flatMap(({ listedBy }) => listedBy.map(({ delivery }) => delivery)))];
     const deliveries = new Map((await gate.ledger.deliveries.getMany(listers)).map((item) => [item?.id, item]));
@@ -85,15 +67,6 @@ async function straysOf({ gate, folder }: HeldDelivery, arrivedBy: number): Prom
     if (strays.length >= MAX_FILES) break;
   }
   return strays.slice(0, MAX_FILES);
-}
-
-async function* listed(gate: Gate, prefix: string, kind: "manifest" | "file"): AsyncIterable<ListPage["objects"]> {
-  let after: string | undefined;
-  do {
-    const page = await gate.store.list({ bucket: gate.buckets.landing, prefix, shallow: true, after });
-    yield page.objects.filter(({ key, version }) => version !== null && roleOf(gate, key).kind === kind);
-    after = page.next;
-  } while (after !== undefined);
 }
 
 async function judge(held: HeldDelivery, strays: readonly Stray[]): Promise<void> {
@@ -106,7 +79,7 @@ async function judge(held: HeldDelivery, strays: readonly Stray[]): Promise<void
     return { key: item.key, claim: { path, digests: {} }, ...pinned, findings, awaited: false, repeat: false };
   });
   const empty = emptyList(gate, held.id, "pins");
-  const tally = addToTally(startTally(empty, []), await writeList(gate, empty, Pin, pins), pins);
+  const tally = addToTally(startTally(empty, []), (await appendPins(gate, empty, pins)).list, pins);
   await held.commit((commit) => {
     commit.progress.source = { name: source.name, prefix: source.prefix };
     commit.openRevision(pins.length);
@@ -124,7 +97,7 @@ function findingFor(file: string, { releases }: KeyItem, sourceless: boolean): F
   const message =
     releases.length > 0
       ? `${file} was replaced after its release, and no new manifest came for it.`
-      : `No manifest came for ${file}.`;
+      : `No manifest that could be read lists ${file}.`;
   const nextStep = "Ask the producer for a manifest that lists it. It is released when one that matches arrives.";
   return failure("manifest-missing", { file, message, nextStep });
 }

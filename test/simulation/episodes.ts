@@ -1,0 +1,230 @@
+import { createHash } from "node:crypto";
+import type { Chance } from "./chance.ts";
+import { type Feed, type Meaning, type Producer, sha256 } from "./producer.ts";
+import { HOUR, SECOND, type Timeline } from "./timeline.ts";
+
+/** How a night must end for one feed, worked out from what the producer does alone. */
+export interface Expectation {
+  readonly feed: Feed;
+  readonly episode: string;
+  readonly mustRelease: Meaning[];
+  /** Those whose fate a race decides. */
+  readonly mayRelease?: Meaning[];
+  readonly alerts: "none" | "one" | "some" | "any";
+  /** `clear`: nothing of this night is left in quarantine. */
+  readonly ends: "clear" | "held" | "escalated" | "any";
+}
+
+/** One feed's uploads on one night. Each goes on the timeline, some time after the one before. */
+class Night {
+  readonly feed: Feed;
+  readonly chance: Chance;
+  readonly producer: Producer;
+  readonly faultless: boolean;
+  readonly #timeline: Timeline;
+  readonly #day: number;
+  #offset: number;
+  #drafts = 0;
+
+  constructor(feed, day, { chance, producer, timeline, faultless }) {
+    this.feed = feed;
+    this.chance = chance;
+    this.producer = producer;
+    this.faultless = faultless;
+    this.#timeline = timeline;
+    this.#day = day;
+    this.#offset = chance.upTo(60 * SECOND);
+  }
+
+  /** Bytes that no other night has. */
+  newFiles(): Record<string, string> {
+    const { folder, style } = this.feed;
+    const names =
+      style === "sidecar"
+        ? ["a.csv"]
+        : this.chance.shuffled(["a.csv", "b.csv", "sub/c.dat"]).slice(this.chance.between(0, 2));
+    const draft = `${this.#day}.${++this.#drafts}`;
+    return Object.fromEntries(names.map((name) => [folder + name, `id\n${name} ${draft}\n`]));
+  }
+
+  manifest(files, { name = "", sizesOnly = false, algorithm = "sha256", more = {} } = {}) {
+    const { folder, style } = this.feed;
+    const usual = {
+      sidecar: "a.csv.sha256",
+      list: "SHA256SUMS",
+      native: "manifest.json",
+      "dated list": `${this.#day}.sha256`,
+    };
+    const key = folder + (name || usual[style]);
+    const entries = Object.entries<string>(files).map(([listed, body]) => ({
+      path: listed.slice(folder.length),
+      body,
+    }));
+    const described = ({ path, body }) => ({
+      path,
+      size: body.length,
+      ...(!sizesOnly && { checksum: `sha256:${sha256(body)}` }),
+      ...more,
+    });
+    const text = key.endsWith(".json")
+      ? JSON.stringify({ files: entries.map(described) })
+      : entries.map(({ path, body }) => `${createHash(algorithm).update(body).digest("hex")}  ${path}\n`).join("");
+    return { key, text, files, sizesOnly };
+  }
+
+  /** In any order, and all well within the wait. */
+  send(files, ...manifests) {
+    const uploads = [...Object.entries(files), ...manifests.map((manifest) => [manifest.key, manifest.text, manifest])];
+    const gapMs = this.chance.pick([50, 2 * SECOND, this.feed.source.waitMs / 8]);
+    for (const [key, body, meaning] of this.chance.shuffled(uploads)) {
+      this.next(this.chance.upTo(gapMs), () => this.producer.upload(key, body, meaning));
+    }
+  }
+
+  next(ms: number, act = () => {}) {
+    this.#offset += ms;
+    this.#timeline.after(this.#offset, act);
+  }
+
+  /** Either within moments, or about when the wait ends, or hours later. */
+  pause() {
+    const { chance, feed } = this;
+    this.next(chance.pick([chance.upTo(5 * SECOND), feed.source.waitMs + chance.upTo(120 * SECOND), 2 * HOUR]));
+  }
+
+  oneOf(files) {
+    return this.chance.pick(Object.keys(files));
+  }
+}
+
+function withOneFault(night: Night, fault: "damaged" | "missing") {
+  const { feed, chance } = night;
+  const files = night.newFiles();
+  const key = night.oneOf(files);
+  const { [key]: right, ...others } = files;
+  const unlistedOrigin = feed.style === "native" && chance.happens(0.2);
+  const manifest = night.manifest(files, { more: unlistedOrigin ? { source_url: "https://other.example.org/a" } : {} });
+  night.send(fault === "damaged" ? { ...others, [key]: `${right}x` } : others, manifest);
+
+  const refetched = feed.source.refetches && !unlistedOrigin;
+  const mendedByProducer = chance.happens(0.5);
+  if (mendedByProducer) {
+    night.pause();
+    night.send({ [key]: right });
+  }
+  const mended = mendedByProducer || (refetched && (feed.mood === "good" || feed.mood === "flaky"));
+  const ends = mended ? "clear" : refetched ? "escalated" : "held";
+  return { files, mustRelease: mended ? [manifest] : [], alerts: mendedByProducer ? "any" : "one", ends };
+}
+
+const EPISODES = {
+  good(night: Night) {
+    const sizesOnly = night.feed.style === "native" && night.chance.happens(0.4);
+    const files = night.newFiles();
+    const manifest = night.manifest(files, { sizesOnly });
+    night.send({ ...files, ...(night.chance.happens(0.2) && { [`${night.feed.folder}.DS_Store`]: "x" }) }, manifest);
+    return { files, mustRelease: [manifest], alerts: "none", ends: "clear", inPlace: true };
+  },
+
+  "good, in part as last night"(night: Night) {
+    const kept = Object.entries(night.feed.released ?? {}).filter(() => night.chance.happens(0.6));
+    const changed = Object.fromEntries(
+      Object.entries(night.newFiles()).filter(([key]) => !kept.some(([old]) => old === key)),
+    );
+    const files = { ...changed, ...Object.fromEntries(kept) };
+    const manifest = night.manifest(files);
+    night.send(night.chance.happens(0.5) ? files : changed, manifest);
+    // With nothing changed, it may be last night's manifest to the byte, which is ignored.
+    const fate =
+      Object.keys(changed).length > 0 ? { mustRelease: [manifest] } : { mustRelease: [], mayRelease: [manifest] };
+    return { files, ...fate, alerts: "none", ends: "clear", inPlace: true };
+  },
+
+  "good, with two manifests"(night: Night) {
+    const files = night.newFiles();
+    const manifests = [night.manifest(files), night.manifest(files, { name: "MD5SUMS", algorithm: "md5" })];
+    night.send(files, ...manifests);
+    return { files, mustRelease: manifests, alerts: "none", ends: "clear", inPlace: true };
+  },
+
+  "last night's files sent again"(night: Night) {
+    const files = night.feed.released ?? {};
+    night.send(files);
+    return { files, mustRelease: [], alerts: "none", ends: "clear", inPlace: true };
+  },
+
+  "a damaged file": (night: Night) => withOneFault(night, "damaged"),
+  "a missing file": (night: Night) => withOneFault(night, "missing"),
+
+  "a late manifest, or none"(night: Night) {
+    const files = night.newFiles();
+    night.send(files);
+    if (night.chance.happens(0.5)) return { files, mustRelease: [], alerts: "some", ends: "held" };
+    const manifest = night.manifest(files);
+    night.pause();
+    night.send({}, manifest);
+    return { files, mustRelease: [manifest], alerts: "any", ends: night.feed.troubled ? "any" : "clear" };
+  },
+
+  "a manifest that cannot be used"(night: Night) {
+    const { feed, chance } = night;
+    const files = night.newFiles();
+    const manifest = night.manifest(files);
+    const foreign = feed.folder === "in/0/" ? "in/0/acme/pay.csv" : `${feed.folder}../../in/0/acme/pay.csv`;
+    const reaching = night.manifest({ ...files, [foreign]: "secret" }).text;
+    const text = chance.pick(["", "{ nonsense", reaching]);
+    night.send(text === reaching ? { ...files, "in/0/acme/pay.csv": "secret" } : files, {
+      key: manifest.key,
+      text,
+      files: null,
+    });
+    if (chance.happens(0.5)) return { files, mustRelease: [], alerts: "some", ends: "held" };
+    night.next(chance.upTo(feed.source.waitMs / 4));
+    night.send({}, manifest);
+    // Which night a file is of can only be told by when it was seen, and faults blur that.
+    return { files, mustRelease: [manifest], alerts: "any", ends: night.faultless && !feed.troubled ? "clear" : "any" };
+  },
+
+  "a file changed while it is checked"(night: Night) {
+    const files = night.newFiles();
+    const manifest = night.manifest(files);
+    const key = night.oneOf(files);
+    const { producer } = night;
+    const acts = [
+      () => producer.upload(key, `${files[key]}x`),
+      () => producer.upload(key, null),
+      () => producer.erase(key),
+    ];
+    const act = night.chance.pick(acts);
+    night.send(files, manifest);
+    night.next(night.chance.between(1, 800), act);
+    return { files, mustRelease: [], mayRelease: [manifest], alerts: act === acts[0] ? "some" : "any", ends: "any" };
+  },
+
+  "two deliveries at once over the same keys"(night: Night) {
+    const [first, files] = [night.newFiles(), night.newFiles()];
+    const manifests = [night.manifest(first, { name: `early-${night.chance.next()}.sha256` }), night.manifest(files)];
+    night.send(first, manifests[0]);
+    night.next(night.chance.between(1, 800));
+    night.send(files, manifests[1]);
+    // A file of the first can be taken for the second's, damaged. It is mended when the second's own comes.
+    return { files, mustRelease: [manifests[1]], mayRelease: [manifests[0]], alerts: "any", ends: "any" };
+  },
+};
+
+export function planNight(feed: Feed, day: number, world): Expectation {
+  const { chance, timeline } = world;
+  const episode = chance.pick([...Object.keys(EPISODES), "good", "a damaged file"]);
+  feed.mood = chance.pick(["good", "flaky", "down", "wrong", "forbidden"]);
+  feed.requests = {};
+  timeline.count(`workload: ${episode}`);
+  timeline.trace?.(
+    `── ${feed.folder} (${feed.style}, origin ${feed.source.refetches ? feed.mood : "none"}): ${episode}`,
+  );
+
+  const { files, inPlace, ...expected } = EPISODES[episode](new Night(feed, day, world));
+  feed.atOrigin = files;
+  feed.released = inPlace ? files : undefined;
+  feed.troubled ||= !inPlace;
+  return { feed, episode, ...expected };
+}

@@ -1,0 +1,131 @@
+import { createHash } from "node:crypto";
+import { loadSources } from "../../shared/contract/sources.ts";
+import { OriginError } from "../../shared/origins/origin.ts";
+import type { Chance } from "./chance.ts";
+import type { Cloud } from "./cloud.ts";
+import { HOUR, MINUTE } from "./timeline.ts";
+
+export const ORIGIN = "https://lab.example.org/exports/";
+export const ATTEMPTS = 4;
+export type OriginMood = "good" | "flaky" | "down" | "wrong" | "forbidden";
+
+/** What the producer means by a manifest. The oracle goes by this, and never by the gate's reading of it. */
+export interface Meaning {
+  readonly key: string;
+  /** The bytes for each key; null for a manifest that must be refused. */
+  readonly files: Record<string, string> | null;
+  readonly sizesOnly?: boolean;
+  version?: string;
+}
+
+export const sha256 = (body: string | Uint8Array) => createHash("sha256").update(body).digest("hex");
+
+/** One folder that a producer sends to, night after night. */
+export interface Feed {
+  readonly source: { name: string; prefix: string; waitMs: number; refetches: boolean; withdraws: boolean };
+  readonly folder: string;
+  readonly style: "sidecar" | "list" | "native" | "dated list";
+  /** What the origin holds, and how it answers tonight. */
+  atOrigin: Record<string, string>;
+  mood: OriginMood;
+  requests: Record<string, number>;
+  /** Last night's files, if it ended with them released and in place. */
+  released?: Record<string, string>;
+  /** Whether a quarantined manifest may still be listing its keys. */
+  troubled: boolean;
+}
+
+/** The outside world: sources, their uploads, and their web server. It remembers all that it did. */
+export class Producer {
+  readonly feeds: Feed[];
+  readonly meanings = new Map<string, Meaning>();
+  /** Each state that each landing key has been in, destroyed versions included. */
+  readonly history = new Map<string, { at: number; version?: string; body: string | null }[]>();
+  readonly erased = new Set<string>();
+  /** True during a write of the producer's own. */
+  acting = false;
+  readonly #cloud: Cloud;
+
+  constructor(cloud: Cloud, chance: Chance) {
+    this.#cloud = cloud;
+    const dropped = chance.pick(["keep", "withdraw"]);
+    const refetch = { origins: [ORIGIN], url: `${ORIGIN}{folder}{path}`, attempts: ATTEMPTS };
+    const contracts = [
+      { source: "lab", delivery: { wait: "20m", dropped }, refetch },
+      { source: "acme", prefix: "in/0/acme/" },
+    ];
+    const files = contracts.map((contract) => ({ name: contract.source, text: JSON.stringify(contract) }));
+    cloud.sources = loadSources(files, { allowLoopback: false });
+    cloud.origin = (url) => this.#answer(url);
+
+    const sources = [
+      { name: "lab", prefix: "lab/", waitMs: 20 * MINUTE, refetches: true, withdraws: dropped === "withdraw" },
+      { name: "in", prefix: "in/", waitMs: HOUR, refetches: false, withdraws: false },
+    ];
+    this.feeds = Array.from({ length: chance.pick([1, 1, 2]) }, (_, n) => {
+      const source = chance.pick(sources);
+      const style = chance.pick(["sidecar", "list", "native", "dated list"] as const);
+      return {
+        source,
+        folder: `${source.prefix}${n}/`,
+        style,
+        atOrigin: {},
+        mood: "good",
+        requests: {},
+        troubled: false,
+      };
+    });
+  }
+
+  feedOf(key: string) {
+    return this.feeds.find(({ folder }) => key.startsWith(folder));
+  }
+
+  /** Null deletes. */
+  upload(key: string, body: string | null, meaning?: Meaning) {
+    this.acting = true;
+    const version = this.#cloud.store.write({ bucket: "landing", key }, body === null ? null : Buffer.from(body));
+    this.acting = false;
+    this.#cloud.timeline.trace?.(
+      `producer: ${key}@${version} ${meaning ? `means ${JSON.stringify(meaning.files)}` : `= ${JSON.stringify(body)}`}`,
+    );
+    if (meaning) this.meanings.set(version, Object.assign(meaning, { version }));
+    return version;
+  }
+
+  /** Destroys the current version, which brings back the one before. */
+  erase(key: string) {
+    const { store, timeline } = this.#cloud;
+    const name = { bucket: "landing", key };
+    timeline.trace?.(`producer: destroys the current version of ${key}`);
+    this.erased.add(key);
+    store.erase(store.current(name));
+    this.noteState(key, store.current(name));
+  }
+
+  noteState(key: string, current?: { version: string; body: Buffer | null }) {
+    const state = {
+      at: this.#cloud.timeline.now,
+      version: current?.version,
+      body: current?.body ? String(current.body) : null,
+    };
+    this.history.set(key, [...(this.history.get(key) ?? []), state]);
+  }
+
+  #answer(url: string) {
+    const { timeline } = this.#cloud;
+    const key = `lab/${url.slice(ORIGIN.length)}`;
+    const feed = url.startsWith(ORIGIN) ? this.feedOf(key) : undefined;
+    timeline.require(feed, 8, () => `${url} was asked, and no contract lists it`);
+    if (!feed) throw new OriginError("unlisted", { retryable: false });
+    feed.requests[key] = (feed.requests[key] ?? 0) + 1;
+    if (feed.mood === "forbidden") throw new OriginError("403", { retryable: false });
+    if (feed.mood === "down" || !(key in feed.atOrigin) || (feed.mood === "flaky" && feed.requests[key] <= 2)) {
+      throw new OriginError("503", {
+        retryable: true,
+        retryAfterMs: feed.requests[key] === 1 ? 3 * MINUTE : undefined,
+      });
+    }
+    return Buffer.from(feed.mood === "wrong" ? "not it" : feed.atOrigin[key]);
+  }
+}
