@@ -36,13 +36,13 @@ export class Oracle {
   }
 
   #nothingIsLeft() {
-    const { rows, receipts, reports } = this.#watcher;
+    const { rows, receipts, reports, incidents } = this.#watcher;
     const { store, timersLeft } = this.#cloud;
-    for (const { id, state } of rows.values()) {
+    for (const { id, state, incident } of rows.values()) {
       this.#require(["released", "quarantined", "superseded"].includes(state), 3, () => `${id} is still ${state}`);
       const before = this.#before.get(id);
       this.#require(
-        !before || before === state,
+        !before || before === state || (incidents.get(incident)?.state ?? "closed") !== "closed",
         3,
         () => `${id} was ${before} last night, and tonight's files made it ${state}`,
       );

@@ -1,0 +1,111 @@
+/** One edit each to the real source, made as it is bundled. The simulation must catch every one. */
+export const PLANTED_BUGS = [
+  {
+    name: "A copy takes the current version, not the pinned one",
+    file: "shared/pipeline/settle/release.ts",
+    from: "await copyToVerified(gate, key, file)",
+    to: "await copyToVerified(gate, key, (await gate.store.head({ bucket: gate.buckets.landing, key })) ?? file)",
+  },
+  {
+    name: "Re-fetch puts bytes in place unchecked",
+    file: "shared/pipeline/refetch/attempt.ts",
+    from: "if (digestsMatch(claim, measurement)) return;",
+    to: "return;",
+  },
+  {
+    name: "The receipt is written before the last page is copied",
+    file: "shared/pipeline/settle/release.ts",
+    from: "phase.copies.pages === judgement.pins.pages",
+    to: "phase.copies.pages === Math.max(judgement.pins.pages - 1, 1)",
+  },
+  {
+    name: "A revision shows as released once it has passed",
+    file: "shared/pipeline/settle/tally.ts",
+    from: 'commit.show(commit.revision, "checking",',
+    to: 'commit.show(commit.revision, failed ? "checking" : "released",',
+  },
+  {
+    name: "A slow release leaves its older copy on top",
+    file: "shared/pipeline/settle/release.ts",
+    from: "await showNewest(",
+    to: "void (",
+  },
+  {
+    name: "Re-fetch writes without its condition",
+    file: "shared/pipeline/refetch/refetch.ts",
+    from: 'if (current?.etag !== pin.file?.etag) return { kind: "done" };',
+    to: "pin = { ...pin, file: current ?? null };",
+  },
+  {
+    name: "The sweep does not look for lost events",
+    file: "shared/pipeline/lap.ts",
+    from: "await requestInspection(",
+    to: "void (",
+  },
+  {
+    name: "A wake during a lease is dropped",
+    file: "shared/pipeline/settle/held-delivery.ts",
+    from: "woken ||= delivery.woken;",
+    to: "",
+  },
+  {
+    name: "A manifest that cannot be read passes",
+    file: "shared/pipeline/settle/match.ts",
+    from: "held.manifest.findings);",
+    to: "[]);",
+  },
+  {
+    name: "A file is called absent without asking S3",
+    file: "shared/pipeline/settle/judge.ts",
+    from: "if (!fails(pin) && !pin.awaited) return [];",
+    to: "return [];",
+  },
+  {
+    name: "A read that fails is held against the file",
+    file: "shared/pipeline/inspect.ts",
+    from: "if (error instanceof ArchivedError)",
+    to: "if (error)",
+  },
+  {
+    name: "Files are called unlisted while their manifest is unread",
+    file: "shared/pipeline/settle/unlisted.ts",
+    from: "if (unread.length > 0) {",
+    to: "if (false) {",
+  },
+  {
+    name: "A ledger write has no condition",
+    file: "shared/ledger/collection.ts",
+    from: "if (await this.#put(id, value, stored.stamp + 1))",
+    to: "stored = await this.read(id); if (await this.#put(id, value, stored.stamp + 1))",
+  },
+  {
+    name: "An outbox is not delivered after a crash",
+    file: "shared/pipeline/settle.ts",
+    from: "await held.drainOutbox();",
+    to: "",
+  },
+  {
+    name: "A repeated append to the release log is not noticed",
+    file: "shared/ledger/release-log.ts",
+    from: "if (own) return own;",
+    to: "",
+  },
+  {
+    name: "A record does not carry the hash of the one before",
+    file: "shared/pipeline/settle/commit.ts",
+    from: "previous: lastRecord?.hash ?? null,",
+    to: "previous: null,",
+  },
+  {
+    name: "A manifest may list another source's file",
+    file: "shared/pipeline/settle/adopt.ts",
+    from: "gate.sources.of(listed)?.name !== source.name",
+    to: "false",
+  },
+  {
+    name: "Re-fetch asks an origin that the contract does not list",
+    file: "shared/pipeline/refetch/target.ts",
+    from: "url !== undefined && isListed(",
+    to: "url !== undefined || isListed(",
+  },
+];

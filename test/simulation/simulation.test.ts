@@ -1,0 +1,31 @@
+import { expect, it } from "vitest";
+import { simulate } from "./simulate.ts";
+
+it("keeps every promise over a slice of seeds", async () => {
+  const met = new Set();
+  for (let seed = 1; seed <= 150; seed++) {
+    const { violation, counts } = await simulate(seed);
+    expect(violation, `replay with: npm run simulate -- --seed ${seed}`).toBeUndefined();
+    for (const what of Object.keys(counts)) met.add(what);
+  }
+  expect([...met]).toEqual(
+    expect.arrayContaining([
+      "fault: crash between calls",
+      "fault: event lost",
+      "outcome: released",
+      "outcome: escalated",
+    ]),
+  );
+});
+
+it("replays a seed call for call", async () => {
+  const traceOf = async (seed) => {
+    const lines = [];
+    await simulate(seed, (line) => lines.push(line));
+    return lines;
+  };
+  const first = await traceOf(7);
+  expect(first.length).toBeGreaterThan(100);
+  expect(await traceOf(7)).toEqual(first);
+  expect(await traceOf(8)).not.toEqual(first);
+});
