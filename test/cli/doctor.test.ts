@@ -5,7 +5,10 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { doctorCommand } from "../../cli/commands/doctor.ts";
 import { statusCommand } from "../../cli/commands/status.ts";
 import { Canary } from "../../cli/operate/canary.ts";
+import { examine } from "../../cli/operate/doctor.ts";
 import { operatedGate } from "../../cli/operate/operated-gate.ts";
+import { ask } from "../../cli/review/ask.ts";
+import { SweepHealth } from "../../shared/review/responses.ts";
 import { startTestGate } from "../e2e/harness.ts";
 import { capturedRun } from "./captured-run.ts";
 
@@ -121,6 +124,34 @@ describe("doctor, on a broken gate", () => {
     writeFileSync(file, readFileSync(file, "utf8").replace(gate.stack.credentials.secretAccessKey, "wrong"));
     const { failed, skipped } = await doctor(gate, "--drill");
     expect([failed, skipped]).toEqual([["upload"], expect.arrayContaining(["receipt", "late"])]);
+  });
+
+  it("sees a sweep that ran, and then went quiet", async () => {
+    const sweep = { isBroken: false };
+    faults.store = (store) => ({
+      list: (request) =>
+        sweep.isBroken && request.limit && !request.prefix
+          ? Promise.reject(new Error("AccessDenied"))
+          : store.list(request),
+    });
+    const gate = await operatedGate({ local: (await startTestGate()).data });
+    const quietMs = async () => (await ask(gate.review, SweepHealth, "/health/sweep")).quietMs;
+    await expect.poll(quietMs).not.toBeNull();
+    sweep.isBroken = true;
+    await expect.poll(quietMs).toBeGreaterThan(2000);
+
+    const checks = [];
+    const exam = {
+      gate,
+      timeoutMs: 8000,
+      sweepQuietMs: 2000,
+      command: () => "",
+      report: (check) => checks.push(check),
+    };
+    await examine(exam, { drill: false });
+    expect(checks.filter(({ status }) => status === "failed")).toMatchObject([
+      { name: "sweep", message: expect.stringContaining("The last sweep finished") },
+    ]);
   });
 
   it("counts dead letters", async () => {
