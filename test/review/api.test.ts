@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { reviewApi } from "../../shared/review/api.ts";
 import { DeliveryDetail, DeliveryList, History } from "../../shared/review/responses.ts";
 import { warning } from "../../shared/rules/finding.ts";
@@ -51,11 +51,11 @@ describe("the review API", () => {
     const { id } = await gate.quarantine("lab/SHA256SUMS", [mismatchOf("a.csv")]);
     const fault = new Error("SlowDown");
     gate.services.store.get = () => Promise.reject(fault);
-    const log = vi.spyOn(console, "error").mockImplementation(() => {});
-    onTestFinished(() => log.mockRestore());
+    const log = vi.fn();
+    gate.services.telemetry = { log };
     const response = await request(`/deliveries/${id}`);
     expect([response.status, (await response.json()).error.code]).toEqual([500, "internal"]);
-    expect(log).toHaveBeenCalledWith(fault);
+    expect(log).toHaveBeenCalledWith("error", "request failed", expect.objectContaining({ stack: fault.stack }));
   });
 });
 
@@ -160,7 +160,7 @@ describe("a delivery's history", () => {
 
 describe("a file's history", () => {
   const KEY = "lab/a.csv";
-  const listing = ({ delivery }) => [{ delivery, manifest: 1, plan: { algorithms: ["sha256"] } }];
+  const listing = ({ delivery }) => [{ delivery, manifest: 1, at: 0, digests: {}, plan: { algorithms: ["sha256"] } }];
   const fates = async () => (await historyOf(KEY)).versions.map(({ fate }) => fate);
 
   it("gives each version's fate, and the records of only the revisions that judged it", async () => {
