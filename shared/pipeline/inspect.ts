@@ -2,10 +2,11 @@ import type { Arrival } from "../../events/arrival.ts";
 import type { Stamped } from "../ledger/collection.ts";
 import { ARCHIVED, contentOf, isBehindListings, type KeyItem, wasJudged } from "../ledger/items/key-item.ts";
 import { type Timer, timerAt } from "../ledger/items/timer.ts";
+import { folderOf } from "../manifest/paths.ts";
 import { measure } from "../measure/measure.ts";
 import { mergePlans, planFor } from "../measure/measurement.ts";
 import { ArchivedError, VersionGoneError } from "../storage/object-store.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, isoTime } from "./gate.ts";
 import { observe } from "./observe.ts";
 import { type Role, roleOf } from "./role.ts";
 import { noteSkipped } from "./trail.ts";
@@ -123,7 +124,11 @@ async function nextTimer(gate: Gate, item: KeyItem, role: Role, taken: boolean):
   const { waitMs } = role.source.contract.delivery;
   const now = gate.now();
   const waitEndsAt = waitStartOf(current, waitMs) + waitMs;
-  if (now < waitEndsAt) return timerAt(waitEndsAt);
+  if (now < waitEndsAt) {
+    const fields = { source: role.source.name, key, folder: folderOf(key), until: isoTime(waitEndsAt) };
+    if (!taken) gate.telemetry.log("debug", "file unlisted", fields);
+    return timerAt(waitEndsAt);
+  }
   if (!taken) await wakeFolderOf(gate, key);
   // Look again later: the delivery that lists it now may stop doing so.
   return timerAt(now + Math.max(waitMs, gate.tuning.retryMs));

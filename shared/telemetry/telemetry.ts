@@ -1,4 +1,4 @@
-export type LogLevel = "info" | "warn" | "error";
+export type LogLevel = "debug" | "info" | "warn" | "error";
 
 /** Never a cell's value, a secret or a URL's query string. */
 export type LogFields = Readonly<Record<string, string | number | boolean | null | undefined>>;

@@ -32,6 +32,10 @@ export async function simulate(seed: number, print?: (line: string) => void) {
     await timeline.runUntil(timeline.now + CALM_MS);
     if (!timeline.violation) oracle.check(expectations);
   }
-  for (const { type } of watcher.messages.values()) if (type.endsWith("stuck")) timeline.count("outcome: stuck alert");
+  for (const { id, type } of watcher.messages.values()) {
+    if (!type.endsWith("stuck")) continue;
+    timeline.count("outcome: stuck alert");
+    timeline.require(cloud.faults.any, 3, () => `${id} was sent, and nothing had gone wrong`);
+  }
   return { violation: timeline.violation, counts: timeline.counts };
 }

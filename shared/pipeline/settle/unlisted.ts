@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { contentOf, type KeyItem, wasJudged } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
 import { type Finding, failure } from "../../rules/finding.ts";
@@ -63,7 +64,10 @@ async function straysOf({ gate, folder, source }: HeldDelivery, waitEndsBy: numb
     });
     const listers = [...new Set(unjudged.flatMap(({ listedBy }) => listedBy.map(({ delivery }) => delivery)))];
     const deliveries = new Map((await gate.ledger.deliveries.getMany(listers)).map((item) => [item?.id, item]));
-    strays.push(...unjudged.filter(({ listedBy }) => !listedBy.some((by) => isLive(by, deliveries.get(by.delivery)))));
+    const unheld = unjudged.filter(({ listedBy }) => !listedBy.some((by) => isLive(by, deliveries.get(by.delivery))));
+    // A delivery lets go of a file by releasing it, too, and may have done so since the file's item was read.
+    const now = await gate.ledger.keys.getMany(unheld.map(({ key }) => key));
+    strays.push(...unheld.filter((item, index) => isDeepStrictEqual(item.releases, now[index]?.releases)));
     if (strays.length >= MAX_FILES) break;
   }
   return strays.slice(0, MAX_FILES);
