@@ -6,6 +6,7 @@ import type { LogFields, LogLevel, Telemetry } from "../shared/telemetry/telemet
 export function narration(print: (line: string) => void, colors: Colors): Telemetry {
   return {
     log(level, message, fields = {}) {
+      if (level === "debug") return;
       if (level === "info" && fields.summary === undefined) return;
       const time = new Date().toTimeString().slice(0, 8);
       const what = message.replace(/^(delivery|file) /, "");

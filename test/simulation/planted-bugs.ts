@@ -28,10 +28,10 @@ export const PLANTED_BUGS = [
     name: "A slow release leaves its older copy on top",
     file: "shared/pipeline/settle/release.ts",
     from: "await showNewest(",
-    to: "void (",
+    to: "Array.of(",
   },
   {
-    name: "Re-fetch writes without its condition",
+    name: "Re-fetch replaces whatever version is current",
     file: "shared/pipeline/refetch/refetch.ts",
     from: 'if (current?.etag !== pin.file?.etag) return { kind: "done" };',
     to: "pin = { ...pin, file: current ?? null };",
@@ -40,7 +40,7 @@ export const PLANTED_BUGS = [
     name: "The sweep does not look for lost events",
     file: "shared/pipeline/lap.ts",
     from: "await requestInspection(",
-    to: "void (",
+    to: "Array.of(",
   },
   {
     name: "A wake during a lease is dropped",
