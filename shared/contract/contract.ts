@@ -1,15 +1,11 @@
 import { z } from "zod";
+import { ManifestSettings } from "./manifest-settings.ts";
 import { Refetch } from "./refetch.ts";
 import { section } from "./section.ts";
-import { duration } from "./units.ts";
+import { duration, globs, text } from "./units.ts";
 
 /** Where receipts are kept in the verified bucket, and so the one folder that no source can have. */
 export const RECEIPTS_PREFIX = "_receipts/";
-
-const text = z
-  .string({ error: (issue) => (issue.input === undefined ? "is required" : "must be text") })
-  .min(1, { error: "must not be empty", abort: true })
-  .max(256, { error: "must be at most 256 characters", abort: true });
 
 function oneOf<const Values extends readonly string[]>(...values: Values) {
   return z.enum(values, { error: `must be one of ${values.join(", ")}` });
@@ -32,9 +28,11 @@ const Prefix = text
 
 const Delivery = section({
   wait: duration("1ms", "30d").prefault("1h"),
+  /** How long a manifest of several files, or a batch, must be unchanged before it is judged. */
+  quiet: duration("0s", "1h").prefault("10s"),
   /** What happens in the verified bucket to files that a new revision no longer lists. */
   dropped: oneOf("keep", "withdraw").default("keep"),
-}).transform(({ wait, dropped }) => ({ waitMs: wait, dropped }));
+}).transform(({ wait, quiet, dropped }) => ({ waitMs: wait, quietMs: quiet, dropped }));
 
 /** A source's contract, from the keys that its file has to the values that the engine uses. */
 export const Contract = section({
@@ -44,13 +42,15 @@ export const Contract = section({
   domain: text.optional(),
   classification: oneOf("public", "internal", "confidential", "restricted").optional(),
   delivery: Delivery.prefault({}),
+  manifest: ManifestSettings.prefault({}),
+  ignore: globs.default([]),
   refetch: Refetch.optional(),
 }).transform((contract) => ({ ...contract, prefix: contract.prefix ?? `${contract.source}/` }));
 export type Contract = z.output<typeof Contract>;
 
-const DEFAULT_DELIVERY = Delivery.parse({});
+const DEFAULTS = { delivery: Delivery.parse({}), manifest: ManifestSettings.parse({}), ignore: [] };
 
 /** What holds for a source that has no contract. */
 export function defaultContract(source: string, prefix: string): Contract {
-  return { source, prefix, delivery: DEFAULT_DELIVERY };
+  return { source, prefix, ...DEFAULTS };
 }

@@ -4,6 +4,24 @@ const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_0
 const DURATION = /^(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+$/;
 const SIZE = /^(?<amount>\d+(\.\d+)?) ?((?<scale>[kmgt])(?<binary>i)?)?b$/i;
 
+export const text = z
+  .string({ error: (issue) => (issue.input === undefined ? "is required" : "must be text") })
+  .min(1, { error: "must not be empty", abort: true })
+  .max(256, { error: "must be at most 256 characters", abort: true });
+
+/** One glob or a list of them, on paths from the source's prefix. */
+export const globs = z.preprocess(
+  (value) => (typeof value === "string" ? [value] : value),
+  z
+    .array(
+      text.refine((glob) => !/^[/!]/.test(glob), 'must start at the source\'s prefix, with no leading "/" or "!"'),
+      {
+        error: 'must be a glob in quotes, such as "*.log", or a list of them',
+      },
+    )
+    .max(100, "must be at most 100 globs"),
+);
+
 function millisecondsOf(text: string): number {
   const parts = Array.from(text.matchAll(/([\d.]+) ?(ms|s|m|h|d)/g), ([, amount, unit = ""]) => {
     return Number(amount) * (MILLISECONDS[unit] ?? Number.NaN);

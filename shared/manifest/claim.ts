@@ -9,6 +9,8 @@ export type Metadata = z.infer<typeof Metadata>;
 export const Claim = z.object({
   /** Relative to the source's prefix, and never outside it. */
   path: z.string(),
+  /** Other spellings under which the file may have landed; at most four. */
+  otherPaths: z.array(z.string()).optional(),
   digests: Digests,
   size: z.number().optional(),
   records: z.number().optional(),

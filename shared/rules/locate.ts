@@ -1,0 +1,85 @@
+import type { Claim } from "../manifest/claim.ts";
+import { nameOf } from "../manifest/paths.ts";
+import { quoted } from "../manifest/text.ts";
+import { type Finding, failure, information } from "./finding.ts";
+
+/** Every path at which the claim's file may be. */
+export function pathsOf(claim: Claim): string[] {
+  return [claim.path, ...(claim.otherPaths ?? [])];
+}
+
+/** Settles which spelling of a claim's path is its file. With none there, the claim stays as it is. */
+export function locate(claim: Claim, exists: (path: string) => boolean): { claim: Claim; findings: Finding[] } {
+  if (!claim.otherPaths) return { claim, findings: [] };
+  const present = pathsOf(claim).filter(exists);
+  const [path] = present;
+  if (path === undefined) return { claim, findings: [] };
+  const { otherPaths: _, ...rest } = claim;
+  const located = { ...rest, path };
+
+  // Where only Unicode tells them apart, the name that is listed byte for byte leaves no doubt.
+  const rivals =
+    path === claim.path ? present.filter((other) => other.normalize() !== path.normalize()) : present.slice(1);
+  if (rivals.length > 0) return { claim: located, findings: [inDoubt(path, rivals)] };
+  const isRespelt = path !== claim.path && path.normalize() === claim.path.normalize();
+  return { claim: located, findings: isRespelt ? [respelt(path)] : [] };
+}
+
+function inDoubt(file: string, rivals: readonly string[]): Finding {
+  return failure("manifest-invalid", {
+    file,
+    message: `One entry of the manifest could mean ${[file, ...rivals].map(quoted).join(" or ")}, and each is there.`,
+    nextStep: "Ask the producer for paths that start at the manifest's folder and have forward slashes.",
+  });
+}
+
+function respelt(file: string): Finding {
+  return information("manifest-note", {
+    file,
+    message: `${file} is listed with its accents in another Unicode form (NFC against NFD).`,
+    nextStep: "Nothing needs to be done.",
+  });
+}
+
+const asComposed = (path: string) => path.normalize();
+const asLowerCase = (path: string) => asComposed(path).toLowerCase();
+const asUnspaced = (path: string) => asLowerCase(path).replace(/[\s_]|%20/g, "");
+/** Windows tools write `?` for what their code page lacks. */
+const asAscii = (path: string) => asLowerCase(path).replace(/[^ -~]+|\?+/g, "?");
+
+/** The nearest first. */
+const LIKENESSES: readonly { readonly fold: (path: string) => string; readonly differs: string }[] = [
+  { fold: asComposed, differs: "only in the Unicode form of its accents" },
+  { fold: asLowerCase, differs: "only in letter case" },
+  { fold: asUnspaced, differs: "only in spaces or underscores" },
+  { fold: asAscii, differs: "only in letters outside ASCII, as when a manifest is saved in another encoding" },
+  { fold: (path) => asComposed(nameOf(path)), differs: "only in its folder" },
+];
+
+/** Indexes what is there once, for a caller with many missing files. */
+export function nearMisses(pathsThere: Iterable<string>): (finding: Finding) => Finding {
+  let indexes: Map<string, string>[] | undefined;
+  return (finding) => {
+    const { code, file } = finding;
+    if (code !== "file-missing" || file === undefined) return finding;
+    if (!indexes) {
+      const paths = [...pathsThere];
+      indexes = LIKENESSES.map(({ fold }) => new Map(paths.map((path) => [fold(path), path])));
+    }
+    for (const [rank, { fold, differs }] of LIKENESSES.entries()) {
+      const near = indexes[rank]?.get(fold(file));
+      if (near === undefined || near === file) continue;
+      return {
+        ...finding,
+        message: `${finding.message} ${quoted(near)} is there, and differs ${differs}.`,
+        nextStep: "If that is the file, ask the producer to send and list it under the same name.",
+      };
+    }
+    return finding;
+  };
+}
+
+/** Has a `file-missing` finding name a file that is there under nearly the same name. It stays a failure. */
+export function withNearMiss(finding: Finding, pathsThere: Iterable<string>): Finding {
+  return nearMisses(pathsThere)(finding);
+}
