@@ -14,6 +14,15 @@ export interface ObjectInfo {
   readonly etag: string;
 }
 
+/** What an object says of itself. */
+export interface ObjectDescription {
+  readonly size: number;
+  /** User metadata, under lower-case names. */
+  readonly metadata: Record<string, string>;
+  /** Each algorithm and value as S3 spells it. An ETag is not among them, since it need not be a digest. */
+  readonly checksums: { readonly algorithm: string; readonly value: string; readonly composite: boolean }[];
+}
+
 /** What must be current at the key for a write to happen. */
 export type WriteCondition = { readonly absent: true } | { readonly etag: string };
 
@@ -59,6 +68,7 @@ export class ConditionFailedError extends Error {
 export interface ObjectStore {
   /** The current version; undefined when there is none, and never for a refused or failed call. */
   head(object: ObjectName): Promise<ObjectInfo | undefined>;
+  describe(object: ObjectVersion): Promise<ObjectDescription>;
   /** Streams from `start` to just before `end`. Gives every byte or throws: a broken body is resumed at its offset. */
   read(object: ObjectVersion, range?: { readonly start: number; readonly end?: number }): AsyncIterable<Uint8Array>;
   /** The whole current version of a small object of our own. */

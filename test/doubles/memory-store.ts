@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import {
   ArchivedError,
   ConditionFailedError,
   type ListRequest,
+  type ObjectDescription,
   type ObjectName,
   type ObjectStore,
   type ObjectVersion,
@@ -15,6 +17,9 @@ export interface StoredVersion extends ObjectVersion {
   readonly body: Buffer | null;
   readonly etag: string;
   archived?: boolean;
+  metadata?: ObjectDescription["metadata"];
+  /** By default, the CRC32 that the SDK sends with an upload. */
+  checksums?: ObjectDescription["checksums"];
 }
 
 /** Versioned buckets in memory. It passes the same contract suite as the S3 adapter. */
@@ -74,6 +79,14 @@ export class MemoryStore implements ObjectStore {
   async head(object: ObjectName) {
     const current = this.current(object);
     return current && { version: current.version, size: current.body.length, etag: current.etag };
+  }
+
+  async describe(object: ObjectVersion) {
+    const stored = this.find(object);
+    if (!stored?.body) throw new VersionGoneError(object.key);
+    const value = Buffer.from(crc32(stored.body).toString(16).padStart(8, "0"), "hex").toString("base64");
+    const { metadata = {}, checksums = [{ algorithm: "CRC32", value, composite: false }] } = stored;
+    return { size: stored.body.length, metadata, checksums };
   }
 
   async *read(object: ObjectVersion, range?: { start: number; end?: number }) {

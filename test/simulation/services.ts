@@ -58,6 +58,11 @@ export function servicesFor(cloud: Cloud, invocation: Invocation) {
           () => `head ${at(object)}`,
           () => store.head(object),
         ),
+      describe: (object) =>
+        read(
+          () => `describe ${at(object)}`,
+          () => store.describe(object),
+        ),
       get: (object) =>
         read(
           () => `get ${at(object)}`,

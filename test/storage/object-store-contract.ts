@@ -17,6 +17,8 @@ export type Gap =
   | "etag-of-missing-key"
   | "path-like-keys"
   | "long-keys"
+  | "line-breaks-in-keys"
+  | "key-markers"
   | "missing-buckets";
 
 export interface StoreUnderTest {
@@ -80,6 +82,15 @@ export function objectStoreContract(name: string, open: () => StoreUnderTest | P
       return objects;
     };
     const listKeys = async (request?: Omit<ListRequest, "bucket">) => (await listAll(request)).map(({ key }) => key);
+
+    it("describes the version that it is asked for, with the checksum that came with it", async () => {
+      const first = await put("a", "123456789");
+      await put("a", "other");
+      const checksums = [{ algorithm: "CRC32", value: "y/Q5Jg==", composite: false }];
+      expect(await store.describe(first)).toEqual({ size: 9, metadata: {}, checksums });
+      await subject.erase(first);
+      await expect(store.describe(first)).rejects.toThrow(VersionGoneError);
+    });
 
     it("has nothing at a key that was never written", async () => {
       expect(await store.head(at("a"))).toBeUndefined();
@@ -226,14 +237,15 @@ export function objectStoreContract(name: string, open: () => StoreUnderTest | P
 
     it.for<[string, string[], Gap?]>([
       ["punctuation", ["a b", "a+b", "a%20b", "a%b", "a&b<c>'\"", "a?versionId=1#b", " a ", "(a)!*~", "007"]],
-      ["accents and line breaks", ["\u00e9", "e\u0301", "日本語", "a\nb", "a\rb", "a\tb"]],
+      ["accents", ["\u00e9", "e\u0301", "日本語"]],
+      ["line breaks and tabs", ["a\nb", "a\rb", "a\tb"], "line-breaks-in-keys"],
       ["path-like parts", ["a//b", "a/../b", "a/./b", "/a", "a", "a/", "a/b", "a\\b"], "path-like-keys"],
       ["1,024 bytes", ["é".repeat(512)], "long-keys"],
     ])("keeps apart keys with %s", async ([, keys, gap], { skip }) => {
       skip(gap !== undefined && lacks(gap));
       for (const key of keys) await store.copy(await put(key), at(key));
       expect(await Promise.all(keys.map(get))).toEqual(keys);
-      expect((await listKeys({ limit: 1 })).sort()).toEqual(keys.toSorted());
+      expect((await listKeys(lacks("key-markers") ? {} : { limit: 1 })).sort()).toEqual(keys.toSorted());
     });
 
     it("lists keys in the order of their UTF-8 bytes", async () => {
@@ -243,7 +255,8 @@ export function objectStoreContract(name: string, open: () => StoreUnderTest | P
       expect(await listKeys({ limit: 2 })).toEqual(keys);
     });
 
-    it.each([1, 2, 3, 1000])("lists each key's current version once, in pages of %i", async (limit) => {
+    it.for([1, 2, 3, 1000])("lists each key's current version once, in pages of %i", async (limit, { skip }) => {
+      skip(limit < 1000 && lacks("key-markers"));
       const expected = [];
       for (const [key, count] of Object.entries({ "in/a": 4, "in/b": 1, "in/c": 3, "in/d": 2 })) {
         for (let older = 1; older < count; older++) await put(key);
