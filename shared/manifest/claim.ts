@@ -17,5 +17,7 @@ export const Claim = z.object({
   dialect: Dialect.optional(),
   sourceUrl: z.string().optional(),
   metadata: Metadata.optional(),
+  /** For a file that is not payload. A bag's `tag` files are released with it; a `control` file is only checked. */
+  role: z.enum(["tag", "control"]).optional(),
 });
 export type Claim = z.infer<typeof Claim>;

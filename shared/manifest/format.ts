@@ -1,3 +1,4 @@
+import type { Contract } from "../contract/contract.ts";
 import type { Claim, Metadata } from "./claim.ts";
 
 /** What one part of a manifest says. A claim's path is still as the producer wrote it. Causes are clauses. */
@@ -18,6 +19,8 @@ export interface ManifestFormat {
   /** Where it is lower than the limit for all manifests. */
   readonly maxBytes?: number;
   recognises(fileName: string): boolean;
+  /** The text can only be of this format, whatever its name says. */
+  resembles?(text: string, contract: Contract): boolean;
   /** Throws `MalformedError` when the text as a whole cannot be read. */
-  read(text: string, fileName: string): Listing;
+  read(text: string, fileName: string, contract: Contract): Listing;
 }

@@ -1,43 +1,22 @@
-import type { Finding } from "../rules/finding.ts";
-import type { Claim, Metadata } from "./claim.ts";
 import { collectClaims, invalidManifest } from "./collect.ts";
 import { MalformedError } from "./document.ts";
 import type { ManifestFormat } from "./format.ts";
 import { checksumList } from "./formats/checksum-list.ts";
 import { dataPackageJson, dataPackageYaml } from "./formats/data-package.ts";
 import { native } from "./formats/native.ts";
-import { sidecar } from "./formats/sidecar.ts";
-import { isIgnored } from "./ignored.ts";
+import { TEXT_FORMATS } from "./formats/text-formats.ts";
 import { nameOf } from "./paths.ts";
+import type { Manifest, ManifestContext, ManifestFile } from "./reading.ts";
 import { decodeText } from "./text.ts";
 
 const MIB = 1024 * 1024;
 const MAX_BYTES = 64 * MIB;
-const FORMATS: readonly ManifestFormat[] = [native, dataPackageJson, dataPackageYaml, sidecar, checksumList];
+const FORMATS: readonly ManifestFormat[] = [native, dataPackageJson, dataPackageYaml, ...TEXT_FORMATS];
 
-export interface ManifestFile {
-  /** Relative to the source's prefix. */
-  readonly path: string;
-  readonly size: number;
-  read(): AsyncIterable<Uint8Array>;
-}
-
-export interface Manifest {
-  readonly format: string;
-  /** One for each path; none if the manifest is invalid. */
-  readonly claims: Claim[];
-  readonly findings: Finding[];
-  /** What it says of all its files. */
-  readonly metadata: Metadata;
-}
-
-export function isManifest(path: string): boolean {
-  const name = nameOf(path);
-  return FORMATS.some((format) => format.recognises(name)) && !isIgnored(path);
-}
+export { type DescribedObject, type Manifest, type ManifestContext, type ManifestFile, Payload } from "./reading.ts";
 
 /** Whatever is wrong with the content is a finding. An error of `file.read` passes through. */
-export async function readManifest(file: ManifestFile): Promise<Manifest> {
+export async function readManifest(file: ManifestFile, { contract }: ManifestContext): Promise<Manifest> {
   const name = nameOf(file.path);
   const format = formatOf(name);
   const refuse = (cause: string, line?: number): Manifest => ({
@@ -55,7 +34,7 @@ export async function readManifest(file: ManifestFile): Promise<Manifest> {
   if (!/\S/.test(text)) return refuse("it is empty");
 
   try {
-    const { metadata, entries } = format.read(text, name);
+    const { metadata, entries } = format.read(text, name, contract);
     return { format: format.name, ...collectClaims(file.path, entries), metadata };
   } catch (error) {
     if (error instanceof MalformedError) return refuse(error.message, error.place?.line);

@@ -1,7 +1,6 @@
 import { defaultContract } from "../contract/contract.ts";
 import type { Source } from "../contract/sources.ts";
-import { isIgnored } from "../manifest/ignored.ts";
-import { isManifest } from "../manifest/manifest.ts";
+import { recognise } from "../manifest/recognise.ts";
 import type { Gate } from "./gate.ts";
 
 const DEFAULTS = defaultContract("(none)", "");
@@ -29,6 +28,7 @@ export function sourceOf(gate: Gate, key: string): Source {
 export function roleOf(gate: Gate, key: string): Role {
   const source = sourceOf(gate, key);
   const path = key.slice(source.prefix.length);
-  if (path === "" || isIgnored(path)) return { source, path, kind: "ignored" };
-  return { source, path, kind: source !== NO_SOURCE && isManifest(path) ? "manifest" : "file" };
+  const { kind } = recognise(path, source.contract);
+  if (kind === "ignored") return { source, path, kind };
+  return { source, path, kind: source !== NO_SOURCE && kind === "manifest" ? "manifest" : "file" };
 }

@@ -17,6 +17,7 @@ export const FindingCode = z.enum([
   "manifest-note",
   "origin-unlisted",
   "source-unknown",
+  "total-mismatch",
 ]);
 export type FindingCode = z.infer<typeof FindingCode>;
 

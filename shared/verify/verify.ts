@@ -1,7 +1,8 @@
+import { defaultContract } from "../contract/contract.ts";
 import type { Claim } from "../manifest/claim.ts";
-import { isIgnored } from "../manifest/ignored.ts";
-import { isManifest, type ManifestFile, readManifest } from "../manifest/manifest.ts";
+import { type ManifestFile, readManifest } from "../manifest/manifest.ts";
 import { folderOf } from "../manifest/paths.ts";
+import { recognise } from "../manifest/recognise.ts";
 import { measure } from "../measure/measure.ts";
 import { countFor, mergePlans, type Plan, planForClaim } from "../measure/measurement.ts";
 import { type Finding, failure, verdictOf, warning, worstOf } from "../rules/finding.ts";
@@ -9,6 +10,10 @@ import { judgeFile, type Observation, unreadableFile } from "../rules/judge-file
 import { type FileTree, UnreadableError } from "./file-tree.ts";
 import { foldersAbove, type Inventory, takeInventory } from "./inventory.ts";
 import type { DeliveryReport, FileReport, VerifyReport } from "./report.ts";
+
+const contract = defaultContract("verify", "");
+const isManifest = (path: string) => recognise(path, contract).kind === "manifest";
+const isIgnored = (path: string) => recognise(path, contract).kind === "ignored";
 
 export interface VerifyOptions {
   /** The one manifest to hold the tree to, in place of those found by name. It need not be in the tree. */
@@ -46,7 +51,10 @@ async function readDelivery(path: string, open: Inventory["file"]): Promise<Deli
   try {
     const file = await open(path);
     if (!file) throw new UnreadableError("it is no longer there");
-    const { claims, findings } = await readManifest({ path, size: file.size, read: () => file.read() });
+    const { claims, findings } = await readManifest(
+      { path, size: file.size, read: () => file.read() },
+      { contract, controlFiles: async () => [], async *objects() {} },
+    );
     return { manifest: path, claims, findings };
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;

@@ -2,8 +2,11 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Claim } from "../../shared/manifest/claim.ts";
 import { isIgnored } from "../../shared/manifest/ignored.ts";
-import { isManifest, readManifest } from "../../shared/manifest/manifest.ts";
-import { MD5, read, SHA256 } from "./read.ts";
+import { readManifest } from "../../shared/manifest/manifest.ts";
+import { recognise } from "../../shared/manifest/recognise.ts";
+import { contextOf, MD5, read, SHA256 } from "./read.ts";
+
+const isManifest = (path) => recognise(path, contextOf().contract).kind === "manifest";
 
 describe("names", () => {
   it.each([
@@ -98,12 +101,12 @@ describe("reading a manifest", () => {
   };
 
   it("refuses an oversized one unread", async () => {
-    const { findings } = await readManifest({ path: "MD5SUMS", size: 2 ** 30, read: throwing });
+    const { findings } = await readManifest({ path: "MD5SUMS", size: 2 ** 30, read: throwing }, contextOf());
     expect(findings).toMatchObject([{ code: "manifest-invalid", message: expect.stringContaining("64 MiB") }]);
   });
 
   it("passes on an error of the read", async () => {
-    await expect(readManifest({ path: "MD5SUMS", size: 9, read: throwing })).rejects.toBe(error);
+    await expect(readManifest({ path: "MD5SUMS", size: 9, read: throwing }, contextOf())).rejects.toBe(error);
   });
 
   it("leaves the folder's own key as it is", async () => {

@@ -102,7 +102,10 @@ async function readVersion(gate: Gate, source: Source, key: string, { version, s
     sha256 = hash.digest("hex");
   }
   try {
-    const manifest = await readManifest({ path, size, read });
+    const manifest = await readManifest(
+      { path, size, read },
+      { contract: source.contract, controlFiles: async () => [], async *objects() {} },
+    );
     return { manifest, sha256 };
   } catch (error) {
     if (error instanceof VersionGoneError) return undefined;

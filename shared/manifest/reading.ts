@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Contract } from "../contract/contract.ts";
+import type { Finding } from "../rules/finding.ts";
+import type { Claim, Metadata } from "./claim.ts";
+
+export interface ManifestFile {
+  /** Relative to the source's prefix. */
+  readonly path: string;
+  readonly size: number;
+  read(): AsyncIterable<Uint8Array>;
+}
+
+export interface DescribedObject {
+  /** Relative to the source's prefix. */
+  readonly path: string;
+  readonly size: number;
+  /** User metadata, under lower-case names. */
+  readonly metadata: Record<string, string>;
+  /** Each algorithm and value as S3 spells it. */
+  readonly checksums: { readonly algorithm: string; readonly value: string; readonly composite: boolean }[];
+}
+
+export interface ManifestContext {
+  readonly contract: Contract;
+  /** Those that are there. Only a format of several files asks. */
+  controlFiles(): Promise<ManifestFile[]>;
+  /** The files of a marker's batch or, with no marker, the one object. Only a source with no manifests asks. */
+  objects(): AsyncIterable<DescribedObject>;
+}
+
+/** Every file under `prefix` must be listed, and the totals must hold. */
+export const Payload = z.object({ prefix: z.string(), bytes: z.number().optional(), files: z.number().optional() });
+export type Payload = z.infer<typeof Payload>;
+
+export interface Manifest {
+  readonly format: string;
+  /** One for each path; none if the manifest is invalid. */
+  readonly claims: Claim[];
+  /** An error here fails the delivery, whether or not there are claims. */
+  readonly findings: Finding[];
+  /** What it says of all its files. */
+  readonly metadata: Metadata;
+  /** Its only errors are that a control file has not come. */
+  readonly incomplete?: true;
+  readonly payload?: Payload;
+}

@@ -1,0 +1,65 @@
+import picomatch from "picomatch";
+import type { Contract } from "../contract/contract.ts";
+import { TEXT_FORMATS } from "./formats/text-formats.ts";
+import { isIgnored } from "./ignored.ts";
+import { folderOf, nameOf } from "./paths.ts";
+
+export type Recognised =
+  | { readonly kind: "manifest" }
+  /** A further file of a manifest of several. That manifest may not be there. */
+  | { readonly kind: "control"; readonly manifest: string }
+  | { readonly kind: "file" }
+  | { readonly kind: "ignored" };
+
+export const BAG_DECLARATION = "bagit.txt";
+
+const STRUCTURED_NAMES = [
+  /(^|\.)manifest\.json$/i,
+  /^datapackage\.(json|ya?ml)$/i,
+  /(^|[-_.])cnm\.json$/i,
+  /^(bagit\.txt|manifest-summary\.json)$/,
+  // Redshift adds the word to the prefix that it was given. Windows programs and web pages have manifests of their own.
+  /(?<!\.(exe\.|dll\.|web))manifest$/,
+];
+
+const CONTROL_NAMES: readonly (readonly [name: RegExp, manifest: string])[] = [
+  [/^((tag)?manifest-[a-zA-Z][\w-]{1,15}|bag-info|package-info|fetch)\.txt$/, BAG_DECLARATION],
+  [/^(manifest-files\.json|manifest-(files|summary)\.(md5|checksum)|_started)$/, "manifest-summary.json"],
+  [/^manifest\.checksum$/, "manifest.json"],
+];
+
+/** What a path from the source's prefix is, by its name alone. */
+export function recognise(path: string, contract: Contract): Recognised {
+  const { from, marker } = contract.manifest;
+  const name = nameOf(path);
+  if (isIgnored(path) || matchesAny(contract.ignore, path)) return { kind: "ignored" };
+  if (from === "objects") return { kind: marker === undefined || name === marker ? "manifest" : "file" };
+
+  const owner = CONTROL_NAMES.find(([pattern]) => pattern.test(name))?.[1];
+  const manifest = owner && folderOf(path) + owner;
+  if (manifest && recognise(manifest, contract).kind === "manifest") return { kind: "control", manifest };
+  return { kind: hasManifestName(path, contract) ? "manifest" : "file" };
+}
+
+/** The declarations, outermost first, that would make this path part of a bag's payload. */
+export function enclosingBags(path: string): string[] {
+  return Array.from(path.matchAll(/(?<=^|\/)data\//g), ({ index }) => path.slice(0, index) + BAG_DECLARATION);
+}
+
+/** Where a contract names its manifests there are no others, so that its source can deliver a file of any name. */
+function hasManifestName(path: string, { manifest: { files } }: Contract): boolean {
+  if (files.length > 0) return matchesAny(files, path);
+  const name = nameOf(path);
+  return STRUCTURED_NAMES.some((pattern) => pattern.test(name)) || TEXT_FORMATS.some((each) => each.recognises(name));
+}
+
+const matchers = new WeakMap<readonly string[], picomatch.Matcher[]>();
+
+/** A glob with no slash matches a name in any folder. */
+function matchesAny(globs: readonly string[], path: string): boolean {
+  const compiled =
+    matchers.get(globs) ??
+    globs.map((glob) => picomatch(glob, { dot: true, windows: false, basename: !glob.includes("/") }));
+  matchers.set(globs, compiled);
+  return compiled.some((matches) => matches(path));
+}
