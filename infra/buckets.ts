@@ -1,5 +1,5 @@
 import { Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
-import { PolicyStatement, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import { AnyPrincipal, Effect, PolicyStatement, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import {
   BlockPublicAccess,
   Bucket,
@@ -32,6 +32,46 @@ export class Buckets extends Construct {
   constructor(scope: Construct, id: string, { arrivals }: { readonly arrivals: IQueue }) {
     super(scope, id);
     notifyOfChanges(this.landing, arrivals);
+    refuseForeignKeys(this.landing);
+    logAccess(this, [this.landing, this.verified, this.quarantine, this.work]);
+  }
+}
+
+/** The gate could never read an object under the producer's own key, so the producer is told as it uploads. */
+function refuseForeignKeys(bucket: Bucket): void {
+  const header = "s3:x-amz-server-side-encryption";
+  const refused = [{ StringLike: { [header]: "aws:kms*" } }, { Null: { [`${header}-customer-algorithm`]: "false" } }];
+  for (const conditions of refused) {
+    const upload = {
+      principals: [new AnyPrincipal()],
+      actions: ["s3:PutObject"],
+      resources: [bucket.arnForObjects("*")],
+    };
+    bucket.addToResourcePolicy(new PolicyStatement({ effect: Effect.DENY, ...upload, conditions }));
+  }
+}
+
+/** Wired by hand: without a feature flag in the user's app, `serverAccessLogsBucket` would turn ACLs on. */
+function logAccess(scope: Construct, buckets: readonly Bucket[]): void {
+  const logs = new Bucket(scope, "AccessLogs", {
+    ...PRIVATE_AND_KEPT,
+    lifecycleRules: [{ expiration: Duration.days(365), noncurrentVersionExpiration: Duration.days(30) }],
+  });
+  logs.addToResourcePolicy(
+    new PolicyStatement({
+      principals: [new ServicePrincipal("logging.s3.amazonaws.com")],
+      actions: ["s3:PutObject"],
+      resources: [logs.arnForObjects("*")],
+      conditions: {
+        ArnLike: { "aws:SourceArn": buckets.map(({ bucketArn }) => bucketArn) },
+        StringEquals: { "aws:SourceAccount": Stack.of(scope).account },
+      },
+    }),
+  );
+  for (const { node } of buckets) {
+    if (!CfnBucket.isCfnBucket(node.defaultChild)) throw new Error(`${node.path} must belong to this stack.`);
+    const logFilePrefix = `${node.id.toLowerCase()}/`;
+    node.defaultChild.loggingConfiguration = { destinationBucketName: logs.bucketName, logFilePrefix };
   }
 }
 

@@ -14,6 +14,7 @@ import { Buckets } from "./buckets.ts";
 import { dashboard } from "./dashboard.ts";
 import { Functions } from "./functions.ts";
 import { ledgerTable } from "./ledger-table.ts";
+import { acknowledgeNagRules } from "./nag.ts";
 import { operatorPermissions, type Resources } from "./permissions.ts";
 import { Queues } from "./queues.ts";
 import { ReviewApi } from "./review-api.ts";
@@ -76,6 +77,7 @@ export class Smartrun extends Construct {
     this.alarmTopic = alarmTopic(this, "AlarmTopic", alarmEmail);
     const alarms = new Alarms(this, "Alarms", { ...watched, topic: this.alarmTopic });
     const { dashboardName } = dashboard(this, "Dashboard", watched, alarms.all);
+    acknowledgeNagRules(functions);
 
     this.landingBucket = buckets.landing;
     this.verifiedBucket = buckets.verified;

@@ -48,8 +48,8 @@ describe("the stack", () => {
       .map(({ role }) => role)
       .sort();
 
-  it("has four buckets, each versioned, encrypted, private and closed to plain HTTP", () => {
-    template.resourceCountIs("AWS::S3::Bucket", 4);
+  it("has five buckets, each versioned, encrypted, private and closed to plain HTTP", () => {
+    template.resourceCountIs("AWS::S3::Bucket", 5);
     template.allResourcesProperties("AWS::S3::Bucket", {
       VersioningConfiguration: { Status: "Enabled" },
       BucketEncryption: Match.anyValue(),
@@ -62,7 +62,8 @@ describe("the stack", () => {
       },
     });
     const denial = { Effect: "Deny", Condition: { Bool: { "aws:SecureTransport": "false" } } };
-    template.resourcePropertiesCountIs("AWS::S3::BucketPolicy", { PolicyDocument: { Statement: [denial] } }, 4);
+    const Statement = Match.arrayWith([Match.objectLike(denial)]);
+    template.resourcePropertiesCountIs("AWS::S3::BucketPolicy", { PolicyDocument: { Statement } }, 5);
   });
 
   it.each(["AWS::S3::Bucket", "AWS::DynamoDB::Table", "AWS::SQS::Queue", "AWS::Logs::LogGroup"])(

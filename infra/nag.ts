@@ -1,0 +1,33 @@
+// The rules of cdk-nag's AwsSolutions pack that the construct does not follow, and why. An app that runs the pack sees these.
+import { Validations } from "aws-cdk-lib";
+import { Role } from "aws-cdk-lib/aws-iam";
+import type { IConstruct } from "constructs";
+import type { Functions } from "./functions.ts";
+
+export function acknowledgeNagRules(functions: Functions): void {
+  for (const role of functions.node.children.filter(Role.isRole)) {
+    acknowledge(
+      role,
+      "IAM5",
+      "The only wildcard is on the objects of one of the gate's own buckets, whose keys producers choose.",
+    );
+  }
+  for (const lambda of functions.all) {
+    acknowledge(lambda, "L1", "The runtime is the long-term release of Node that the bundles are tested on.");
+  }
+  acknowledge(
+    functions.refetchWorkflow,
+    "SF1",
+    "The ledger keeps each attempt, and Step Functions each execution's history. " +
+      "Log delivery would need the right to change the resource policy of any log group in the account.",
+  );
+  acknowledge(
+    functions.refetchWorkflow,
+    "SF2",
+    "The workflow calls one function, so a trace would add nothing to its history. X-Ray would need rights on `*`.",
+  );
+}
+
+function acknowledge(scope: IConstruct, rule: string, reason: string): void {
+  Validations.of(scope).acknowledge({ id: `AwsSolutions-${rule}`, reason });
+}
