@@ -21,7 +21,7 @@ export function inspectPermissions({ buckets, queues, table }: Resources): Polic
   return [
     consume(queues.arrivals),
     ...read(buckets.landing),
-    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    onTable(table, "GetItem", "PutItem"),
     sendTo(queues.settle),
   ];
 }
@@ -31,7 +31,8 @@ export function settlePermissions({ buckets, queues, table }: Resources, refetch
     consume(queues.settle),
     ...read(buckets.landing, buckets.work),
     listVersions(buckets.landing),
-    write(buckets.work, buckets.verified, buckets.quarantine),
+    write(buckets.work),
+    writeInParts(buckets.verified, buckets.quarantine),
     addDeleteMarkers(buckets.verified),
     onTable(table, "GetItem", "BatchGetItem", "PutItem", "Query"),
     sendTo(queues.arrivals, queues.settle, queues.alerts, queues.events),
@@ -52,15 +53,15 @@ export function refetchPermissions({ buckets, queues, table }: Resources): Polic
   return [
     ...head(buckets.landing),
     ...read(buckets.work),
-    write(buckets.landing),
-    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    writeInParts(buckets.landing),
+    onTable(table, "GetItem", "PutItem"),
     sendTo(queues.settle),
   ];
 }
 
 export function reviewPermissions({ buckets, table }: Resources): PolicyStatement[] {
   return [
-    ...read(buckets.work, buckets.quarantine),
+    ...read(buckets.quarantine),
     onTable(table, "GetItem", "BatchGetItem", "Query"),
     queryIndexes(table, "byTime", "bySource", "byState"),
   ];
@@ -100,7 +101,11 @@ function listVersions(bucket: IBucket): PolicyStatement {
   return allow(["s3:ListBucketVersions"], [bucket.bucketArn]);
 }
 
-function write(...buckets: IBucket[]): PolicyStatement {
+function write(bucket: IBucket): PolicyStatement {
+  return allow(["s3:PutObject"], objectsIn([bucket]));
+}
+
+function writeInParts(...buckets: IBucket[]): PolicyStatement {
   return allow(["s3:PutObject", "s3:AbortMultipartUpload"], objectsIn(buckets));
 }
 

@@ -39,7 +39,7 @@ export function synthesizeWiring(): Wiring {
   });
 }
 
-function synthesizeResources(): Resources {
+export function synthesizeResources(): Resources {
   const outdir = mkdtempSync(path.join(tmpdir(), "smartrun-wiring-"));
   try {
     const app = new App({ outdir, context: { "aws:cdk:enable-path-metadata": true } });
@@ -52,7 +52,7 @@ function synthesizeResources(): Resources {
 }
 
 /** The id of the resource's construct: `…/Queues/ArrivalsDeadLetters/Resource` is `arrivals-dead-letters`. */
-function localName(resources: Resources, logicalId: string): string {
+export function localName(resources: Resources, logicalId: string): string {
   const id = resources[logicalId]?.Metadata["aws:cdk:path"].split("/").at(-2);
   if (id === undefined) throw new Error(`The embedded gate has no stand-in for ${logicalId}.`);
   return id.replace(/\B[A-Z]/g, "-$&").toLowerCase();

@@ -1,6 +1,11 @@
 import { createHash } from "node:crypto";
-import { createServer } from "node:http";
-import { GetObjectCommand, ListObjectVersionsCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import {
+  GetObjectCommand,
+  ListObjectsV2Command,
+  ListObjectVersionsCommand,
+  PutObjectCommand,
+  S3Client,
+} from "@aws-sdk/client-s3";
 import {
   DeleteMessageCommand,
   GetQueueUrlCommand,
@@ -10,7 +15,6 @@ import {
 } from "@aws-sdk/client-sqs";
 import { expect, onTestFinished } from "vitest";
 import { startGate } from "../../local/gate.ts";
-import { listen } from "../../local/loopback.ts";
 import { scratchFolder } from "../local/scratch-folder.ts";
 
 /** A SHA256SUMS that is true of `files`. */
@@ -19,38 +23,37 @@ export const sums = (files) =>
     .map(([name, body]) => `${createHash("sha256").update(body).digest("hex")}  ${name}\n`)
     .join("");
 
-/** A producer's web server. `answer` gets the response and the request's number, from 1. */
-export async function startOrigin(answer) {
-  const origin = { url: "", requests: 0 };
-  const server = createServer((_, response) => answer(response, ++origin.requests));
-  origin.url = `${await listen(server, 0)}/exports/`;
-  onTestFinished(() => server.close().closeAllConnections());
-  return origin;
-}
+export const contractFiles = (contracts) =>
+  contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) }));
 
-/** An embedded gate that stops with the test. Contracts are given as objects. */
-export async function startTestGate({ data = scratchFolder(), contracts = [], port = 0 } = {}) {
+/** An embedded gate. Contracts are given as objects. */
+export async function openGate({ data, contracts = [], port = 0, adaptHost = undefined }) {
   const logged = [];
   const gate = await startGate({
     data,
     port,
-    contracts: contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) })),
+    adaptHost,
+    contracts: contractFiles(contracts),
     telemetry: { log: (level, message, fields) => logged.push({ level, message, ...fields }), count() {} },
   });
-  onTestFinished(gate.stop);
   return { ...gate, ...clientOf(gate.stack), data, logged };
 }
 
-/** What a producer and a consumer do, given a stack.json. */
-export function clientOf({ region, credentials, endpoints, buckets }) {
-  const s3 = new S3Client({ region, credentials: { ...credentials }, endpoint: endpoints.s3, forcePathStyle: true });
-  const sqs = new SQSClient({
-    region,
-    credentials: { ...credentials },
-    endpoint: endpoints.sqs,
-    useQueueUrlAsEndpoint: false,
-  });
-  const urlOf = async (QueueName) => (await sqs.send(new GetQueueUrlCommand({ QueueName }))).QueueUrl;
+/** An embedded gate that stops with the test. */
+export async function startTestGate({ data = scratchFolder(), ...options } = {}) {
+  const gate = await openGate({ data, ...options });
+  onTestFinished(gate.stop);
+  return gate;
+}
+
+/** What a producer and a consumer do, given a stack.json or a `Target`. */
+export function clientOf({ region, credentials, endpoints, buckets, queues, s3Settings = {} }) {
+  // The SDK adds fields to the credentials that it is given.
+  const account = () => ({ region, credentials: credentials && { ...credentials } });
+  const s3 = new S3Client({ ...account(), endpoint: endpoints.s3, forcePathStyle: true, ...s3Settings });
+  const sqs = new SQSClient({ ...account(), endpoint: endpoints.sqs, useQueueUrlAsEndpoint: false });
+  const urlOf = async (QueueName) =>
+    queues[QueueName] ?? (await sqs.send(new GetQueueUrlCommand({ QueueName }))).QueueUrl;
   const received = {};
 
   const client = {
@@ -65,9 +68,15 @@ export function clientOf({ region, credentials, endpoints, buckets }) {
     },
 
     /** A key comes once for each of its versions. */
-    async versions(bucket) {
-      const { Versions = [] } = await s3.send(new ListObjectVersionsCommand({ Bucket: buckets[bucket] }));
+    async versions(bucket, Prefix = undefined) {
+      const { Versions = [] } = await s3.send(new ListObjectVersionsCommand({ Bucket: buckets[bucket], Prefix }));
       return Versions.map(({ Key }) => Key);
+    },
+
+    /** Leaves out a key that is hidden by a delete marker. */
+    async keys(bucket, Prefix) {
+      const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket: buckets[bucket], Prefix }));
+      return Contents.map(({ Key }) => Key);
     },
 
     released: (manifest) => expect.poll(() => client.versions("verified")).toContain(`_receipts/${manifest}.json`),

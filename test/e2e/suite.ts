@@ -1,0 +1,203 @@
+// The end-to-end suite. Each case has a source of its own, so that all run at once through one gate.
+import { createHash } from "node:crypto";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { clientOf, sums } from "./harness.ts";
+import type { Origin } from "./origin.ts";
+import type { Defer, Target } from "./target.ts";
+
+const ORDERS = { "orders.csv": "id,item\n1,gloves\n2,swabs\n" };
+const DAMAGED = { "orders.csv": "id,item\n1,gloves\n2,swobs\n" };
+const SHA256SUMS = sums(ORDERS);
+
+const NO_ORIGIN = "not run: this gate cannot reach an origin on loopback";
+const SLOW_RETRIES = "not run: the stack's back-off takes up to 20 minutes to reach a dead-letter queue";
+
+export function suiteContracts(origin: Origin | undefined) {
+  const refetching = (source, delivery = {}) => {
+    const folder = `${origin?.url}${source}/`;
+    return { source, delivery, refetch: { origins: [folder], url: `${folder}{path}`, backoff: "1s" } };
+  };
+  const withOrigin = [
+    refetching("refetched"),
+    refetching("large"),
+    refetching("escalated"),
+    refetching("missing", { wait: "1s" }),
+  ];
+  return [
+    { source: "unlisted", delivery: { wait: "1s" } },
+    { source: "withdrawn", delivery: { dropped: "withdraw" } },
+    ...(origin ? withOrigin : []),
+  ];
+}
+
+/** `patienceMs` only ends a wait that is in vain. */
+export function endToEndSuite(name: string, open: (defer: Defer) => Promise<Target>, { patienceMs = 100_000 } = {}) {
+  describe(`${name}, end to end`, { concurrent: true, timeout: 3 * patienceMs }, () => {
+    const deferred = [];
+    let target: Target;
+    let gate;
+
+    beforeAll(async () => {
+      target = await open((undo) => deferred.unshift(undo));
+      gate = clientOf(target);
+    });
+
+    afterAll(async () => {
+      const failures = [];
+      for (const undo of deferred) await (async () => undo())().catch((error) => failures.push(error));
+      if (failures.length > 0) throw new AggregateError(failures, `${name} was not cleared away.`);
+    });
+
+    const eventually = (check) => vi.waitFor(check, { timeout: patienceMs, interval: 500 });
+
+    /** The first message that has `expected`, once there is one. */
+    const message = (queue, expected) =>
+      eventually(async () => {
+        const messages = (await gate.bodies(queue)).map((body) => JSON.parse(body));
+        const wanted = expect.objectContaining({ ...expected, data: expect.objectContaining(expected.data) });
+        expect(messages).toContainEqual(wanted);
+        return messages.find((each) => wanted.asymmetricMatch(each)).data;
+      });
+    const released = (source, data = {}) =>
+      message("events", { type: "smartrun.delivery.released", data: { source, ...data } });
+    const quarantined = (source) => message("alerts", { type: "smartrun.delivery.quarantined", data: { source } });
+
+    async function ask(path, query = {}) {
+      const response = await target.ask(`/api/${path}?${new URLSearchParams(query)}`);
+      expect(response.status).toBe(200);
+      return response.json();
+    }
+
+    it("releases a good delivery, with a receipt and an event", async () => {
+      const folder = "good/day 1+é/";
+      await gate.upload(folder, { ...ORDERS, SHA256SUMS });
+
+      const { files, receipt } = await released("good");
+      expect(files).toBe(1);
+      expect(receipt.key).toBe(`_receipts/${folder}SHA256SUMS.json`);
+      expect(await gate.keys("verified", "good/")).toEqual([`${folder}orders.csv`]);
+      expect(await gate.read("verified", `${folder}orders.csv`)).toBe(ORDERS["orders.csv"]);
+      expect(await gate.read("verified", receipt.key)).toContain(SHA256SUMS.slice(0, 64));
+    });
+
+    it("quarantines a damaged delivery whole, and releases it once the producer has mended it", async () => {
+      const sound = { "sound.csv": "id\n1\n" };
+      await gate.upload("mended/1/", { ...DAMAGED, ...sound, SHA256SUMS: sums({ ...ORDERS, ...sound }) });
+
+      const alert = await quarantined("mended");
+      expect(alert.findings).toMatchObject([{ code: "digest-mismatch", file: "1/orders.csv" }]);
+      expect(await gate.versions("verified", "mended/")).toEqual([]);
+      expect(await gate.read("quarantine", alert.report.key)).toContain("digest-mismatch");
+      const { quarantine } = await ask(`deliveries/${alert.delivery}`);
+      const { copy } = quarantine.copies.find(({ key }) => key === "mended/1/orders.csv");
+      expect(await gate.read("quarantine", copy)).toBe(DAMAGED["orders.csv"]);
+
+      await gate.upload("mended/1/", ORDERS);
+      await released("mended", { files: 2 });
+      expect(await gate.read("verified", "mended/1/orders.csv")).toBe(ORDERS["orders.csv"]);
+    });
+
+    it("quarantines files that no manifest lists, once their wait is over, until one does", async () => {
+      await gate.upload("unlisted/1/", ORDERS);
+
+      expect(await quarantined("unlisted")).toMatchObject({ manifest: null, findings: [{ code: "manifest-missing" }] });
+      expect(await gate.versions("verified", "unlisted/")).toEqual([]);
+
+      await gate.upload("unlisted/1/", { SHA256SUMS });
+      await released("unlisted");
+    });
+
+    it("reads a file again when its manifest comes later and names another algorithm", async () => {
+      await gate.upload("late/1/", ORDERS);
+      await eventually(async () => {
+        expect((await ask("history", { key: "late/1/orders.csv" })).versions).toMatchObject([
+          { fate: "waiting-for-manifest" },
+        ]);
+      });
+      const digest = createHash("sha512").update(ORDERS["orders.csv"]).digest("hex");
+      await gate.upload("late/1/", { SHA512SUMS: `${digest}  orders.csv\n` });
+
+      expect(await gate.read("verified", (await released("late")).receipt.key)).toContain(digest);
+    });
+
+    it("withdraws a file that the next revision no longer lists, and keeps its version", async () => {
+      const files = { ...ORDERS, "returns.csv": "id\n1\n" };
+      await gate.upload("withdrawn/", { ...files, SHA256SUMS: sums(files) });
+      await released("withdrawn", { files: 2 });
+      await gate.upload("withdrawn/", { SHA256SUMS });
+
+      const { dropped } = await released("withdrawn", { files: 1 });
+      expect(dropped).toEqual({ count: 1, keys: ["withdrawn/returns.csv"], withdrawn: true });
+      await eventually(async () => expect(await gate.keys("verified", "withdrawn/")).toEqual(["withdrawn/orders.csv"]));
+      expect(await gate.versions("verified", "withdrawn/")).toContain("withdrawn/returns.csv");
+    });
+
+    it("re-fetches a damaged file from an origin that fails twice and then answers", async ({ skip }) => {
+      skip(!target.origin, NO_ORIGIN);
+      const served = target.origin.serve("refetched/orders.csv", 503, 503, ORDERS["orders.csv"]);
+      await gate.upload("refetched/1/", { ...DAMAGED, SHA256SUMS });
+
+      await released("refetched");
+      expect(await gate.read("verified", "refetched/1/orders.csv")).toBe(ORDERS["orders.csv"]);
+      expect(served.requests).toBe(3);
+    });
+
+    it("fetches a missing file, once its wait is over", async ({ skip }) => {
+      skip(!target.origin, NO_ORIGIN);
+      target.origin.serve("missing/orders.csv", ORDERS["orders.csv"]);
+      await gate.upload("missing/1/", { SHA256SUMS });
+
+      await released("missing");
+      expect(await gate.read("verified", "missing/1/orders.csv")).toBe(ORDERS["orders.csv"]);
+    });
+
+    it("re-fetches a large file in parts, and writes nothing of a wrong one", async ({ skip }) => {
+      skip(!target.origin, NO_ORIGIN);
+      const [wrong, right] = ["w", "r"].map((letter) => letter.repeat(9 * 1024 ** 2));
+      const served = target.origin.serve("large/scan.bin", wrong, right);
+      await gate.upload("large/1/", { "scan.bin": "cut short", SHA256SUMS: sums({ "scan.bin": right }) });
+
+      await released("large");
+      expect(sums({ "scan.bin": await gate.read("verified", "large/1/scan.bin") })).toBe(sums({ "scan.bin": right }));
+      expect(await gate.versions("landing", "large/1/scan.bin")).toHaveLength(2);
+      expect(served.requests).toBe(2);
+    });
+
+    it("escalates when the origin refuses, and shows the attempt", async ({ skip }) => {
+      skip(!target.origin, NO_ORIGIN);
+      target.origin.serve("escalated/orders.csv", 403);
+      await gate.upload("escalated/1/", { ...DAMAGED, SHA256SUMS });
+
+      const alert = await message("alerts", { type: "smartrun.incident.escalated", data: { source: "escalated" } });
+      expect(await ask(`deliveries/${alert.delivery}`)).toMatchObject({
+        delivery: { state: "quarantined" },
+        refetch: { files: [{ path: "1/orders.csv", attempts: [{ outcome: "failed" }] }] },
+      });
+    });
+
+    it.for([
+      ["arrivals", "not JSON"],
+      ["settle", '{"delivery":7}'],
+    ])("retries a poison message on the %s queue, then sets it aside", async ([queue, body], { skip }) => {
+      skip(!target.retriesQuickly, SLOW_RETRIES);
+      await gate.send(queue, body);
+      await eventually(async () => expect(await gate.bodies(`${queue}-dead-letters`)).toContain(body));
+    });
+
+    it("answers on each route of the review API", async () => {
+      await gate.upload("reviewed/1/", { ...ORDERS, SHA256SUMS });
+      const { delivery: id, receipt } = await released("reviewed");
+
+      const row = expect.objectContaining({ id, state: "released" });
+      for (const query of [{}, { source: "reviewed" }, { state: "released" }]) {
+        await eventually(async () => expect((await ask("deliveries", query)).deliveries).toContainEqual(row));
+      }
+      expect(await ask(`deliveries/${id}`)).toMatchObject({ delivery: row, receipt: { key: receipt.key } });
+      const records = expect.arrayContaining([expect.objectContaining({ outcome: "released" })]);
+      expect(await ask(`deliveries/${id}/history`)).toMatchObject({ records, chainHolds: true });
+      expect(await ask("history", { key: "reviewed/1/SHA256SUMS" })).toMatchObject({ kind: "delivery", records });
+      expect(await ask("history", { key: "reviewed/1/orders.csv" })).toMatchObject({ kind: "file", records });
+      expect((await target.ask("/api/history?key=reviewed%2Fnever-sent")).status).toBe(404);
+    });
+  });
+}

@@ -1,0 +1,13 @@
+const RESUMED_READ = "A read whose body breaks off goes on from the same version, by its id.";
+const COPY_IN_PARTS = "A file over 5 GB is copied in parts, and a copy that fails is aborted.";
+
+/** Grants that a function needs on a path which the end-to-end suite cannot be sure to reach, each with its reason. */
+export const UNREACHED_GRANTS: Record<string, string> = {
+  "settle s3:GetObjectVersion work/*": RESUMED_READ,
+  "refetch s3:GetObjectVersion work/*": RESUMED_READ,
+  "review s3:GetObjectVersion quarantine/*": RESUMED_READ,
+  "settle s3:AbortMultipartUpload verified/*": COPY_IN_PARTS,
+  "settle s3:AbortMultipartUpload quarantine/*": COPY_IN_PARTS,
+  "settle sqs:SendMessage settle":
+    "A release wakes the delivery of its folder, but by message only if no worker holds it.",
+};
