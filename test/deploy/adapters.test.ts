@@ -1,0 +1,83 @@
+// The contract suites, against servers that others wrote.
+import { randomUUID } from "node:crypto";
+import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { S3 } from "@aws-sdk/client-s3";
+import { SQS } from "@aws-sdk/client-sqs";
+import { afterAll, beforeAll } from "vitest";
+import { readWiring } from "../../local/wiring.ts";
+import { dynamoTable } from "../../shared/ledger/dynamo-table.ts";
+import { sqsMessenger } from "../../shared/messaging/sqs-messenger.ts";
+import { createS3Client } from "../../shared/storage/s3-client.ts";
+import { s3ObjectStore } from "../../shared/storage/s3-object-store.ts";
+import { tableContract } from "../ledger/table-contract.ts";
+import { messengerContract } from "../messaging/messenger-contract.ts";
+import { type Gap, objectStoreContract } from "../storage/object-store-contract.ts";
+import { startMinio, startMoto } from "./servers.ts";
+import { DUMMY_ACCOUNT } from "./tools.ts";
+
+const MINIO_GAPS: Gap[] = [
+  // It lets a put with If-Match create a key.
+  "etag-of-missing-key",
+  // It keeps objects as files, so a key must be a valid path with short parts.
+  "path-like-keys",
+  "long-keys",
+];
+
+const MOTO_GAPS: Gap[] = [
+  // It completes a multipart upload whatever its If-Match says.
+  "multipart-conditions",
+  // Its router answers such a key with a page of HTML.
+  "line-breaks-in-keys",
+  // A page after a key marker skips only one of that key's versions, where S3 skips them all.
+  "key-markers",
+];
+
+const deferred = [];
+let minio;
+let moto;
+beforeAll(async () => {
+  const defer = (undo) => deferred.unshift(undo);
+  minio = { ...DUMMY_ACCOUNT, endpoint: (await startMinio(defer)).url };
+  moto = { ...DUMMY_ACCOUNT, endpoint: (await startMoto(defer)).url };
+});
+afterAll(async () => {
+  for (const undo of deferred) await undo();
+});
+
+async function openStore(connection, gaps) {
+  const config = { ...connection, forcePathStyle: true };
+  const s3 = new S3(config);
+  const Bucket = randomUUID();
+  await s3.createBucket({ Bucket });
+  await s3.putBucketVersioning({ Bucket, VersioningConfiguration: { Status: "Enabled" } });
+  return {
+    store: s3ObjectStore(createS3Client(config), { maxCopyBytes: 5 * 1024 ** 2 }),
+    bucket: Bucket,
+    erase: ({ key, version }) => s3.deleteObject({ Bucket, Key: key, VersionId: version }),
+    gaps,
+  };
+}
+
+objectStoreContract("the S3 adapter on MinIO", () => openStore(minio, MINIO_GAPS));
+objectStoreContract("the S3 adapter on moto", () => openStore(moto, MOTO_GAPS));
+
+tableContract("the DynamoDB adapter on moto", async () => {
+  const client = new DynamoDBClient(moto);
+  await client.send(new CreateTableCommand({ TableName: "ledger", ...(await readWiring()).tables.ledger }));
+  return dynamoTable(client, "ledger");
+});
+
+messengerContract("the SQS adapter on moto", async () => {
+  const sqs = new SQS({ ...moto, useQueueUrlAsEndpoint: false });
+  const urls = {};
+  for (const QueueName of ["alerts", "events"]) urls[QueueName] = (await sqs.createQueue({ QueueName })).QueueUrl;
+
+  async function drain(queue) {
+    const QueueUrl = urls[queue];
+    const { Messages = [] } = await sqs.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10 });
+    if (Messages.length === 0) return [];
+    for (const { ReceiptHandle } of Messages) await sqs.deleteMessage({ QueueUrl, ReceiptHandle });
+    return [...Messages.map(({ Body }) => JSON.parse(Body)), ...(await drain(queue))];
+  }
+  return { messenger: sqsMessenger(sqs, urls), drain };
+});

@@ -1,0 +1,31 @@
+import { InvokeCommand, type LambdaClient } from "@aws-sdk/client-lambda";
+import { VIEWER_ROUTE } from "../../functions/runtime/review-route.ts";
+import type { Target } from "../e2e/target.ts";
+
+export async function invoke(lambda: LambdaClient, FunctionName: string, event: unknown) {
+  const { Payload, FunctionError } = await lambda.send(
+    new InvokeCommand({ FunctionName, Payload: JSON.stringify(event) }),
+  );
+  const payload = Payload.transformToString();
+  if (FunctionError) throw new Error(`${FunctionName} failed: ${payload}`);
+  return JSON.parse(payload);
+}
+
+/** For a target with no HTTP API: gives the review function the event that API Gateway would. */
+export function askByInvoking(lambda: LambdaClient, reviewFunction: string): Target["ask"] {
+  return async (path) => {
+    const { host, pathname, search } = new URL(`https://api.example.org${VIEWER_ROUTE}${path}`);
+    const { statusCode, body } = await invoke(lambda, reviewFunction, {
+      version: "2.0",
+      rawPath: pathname,
+      rawQueryString: search.slice(1),
+      headers: { host },
+      requestContext: {
+        domainName: host,
+        http: { method: "GET" },
+        authorizer: { iam: { userArn: "arn:aws:iam::111122223333:user/viewer" } },
+      },
+    });
+    return new Response(body, { status: statusCode });
+  };
+}
