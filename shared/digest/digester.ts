@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Algorithm, Digests } from "./algorithms.ts";
+import { createHasher, createResumableHasher, type Hasher } from "./hasher.ts";
 
 export interface Digester {
   update(chunk: Uint8Array): void;
@@ -14,39 +14,45 @@ export interface ResumableDigester extends Digester {
 }
 
 export async function createDigester(algorithms: readonly Algorithm[]): Promise<Digester> {
-  const hashes = [...new Set(algorithms)].map((algorithm) => ({ algorithm, hash: createHash(algorithm) }));
-  return {
-    update(chunk) {
-      for (const { hash } of hashes) hash.update(chunk);
-    },
-    finish: () => Object.fromEntries(hashes.map(({ algorithm, hash }) => [algorithm, hash.digest("hex")])),
-  };
+  return digesterOf(await hashersFor(algorithms, createHasher));
 }
 
-/** Slower than `createDigester`, whose node:crypto cannot give up its state. */
 export async function createResumableDigester(
   algorithms: readonly Algorithm[],
   saved?: DigesterState,
 ): Promise<ResumableDigester> {
-  const { createMD5, createSHA1, createSHA256, createSHA512 } = await import("hash-wasm");
-  const create = { md5: createMD5, sha1: createSHA1, sha256: createSHA256, sha512: createSHA512 };
-  const hashes = await Promise.all(
-    [...new Set(algorithms)].map(async (algorithm) => {
-      const hash = await create[algorithm]();
-      if (saved) {
-        const state = saved[algorithm];
-        if (state === undefined) throw new Error(`The saved pass was not taking ${algorithm}.`);
-        hash.load(Buffer.from(state, "base64"));
-      }
-      return { algorithm, hash };
-    }),
-  );
+  const hashers = await hashersFor(algorithms, createResumableHasher);
+  for (const [algorithm, hasher] of saved ? hashers : []) {
+    const state = saved?.[algorithm];
+    if (state === undefined) throw new Error(`The saved pass was not taking ${algorithm}.`);
+    hasher.load(Buffer.from(state, "base64"));
+  }
+  return {
+    ...digesterOf(hashers),
+    save: () =>
+      Object.fromEntries(
+        hashers.map(([algorithm, hasher]) => [algorithm, Buffer.from(hasher.save()).toString("base64")]),
+      ),
+  };
+}
+
+function hashersFor<H>(algorithms: readonly Algorithm[], create: (algorithm: Algorithm) => Promise<H>) {
+  return Promise.all([...new Set(algorithms)].map(async (algorithm) => [algorithm, await create(algorithm)] as const));
+}
+
+function digesterOf(hashers: readonly (readonly [Algorithm, Hasher])[]): Digester {
+  let digests: Digests | undefined;
   return {
     update(chunk) {
-      for (const { hash } of hashes) hash.update(chunk);
+      // By now the hashers may be at work on another file.
+      if (digests) throw new Error("The digester has finished.");
+      for (const [, hasher] of hashers) hasher.update(chunk);
     },
-    save: () =>
-      Object.fromEntries(hashes.map(({ algorithm, hash }) => [algorithm, Buffer.from(hash.save()).toString("base64")])),
-    finish: () => Object.fromEntries(hashes.map(({ algorithm, hash }) => [algorithm, hash.digest("hex")])),
+    finish() {
+      if (digests) return digests;
+      digests = Object.fromEntries(hashers.map(([algorithm, hasher]) => [algorithm, hasher.digest().toString("hex")]));
+      for (const [, hasher] of hashers) hasher.release?.();
+      return digests;
+    },
   };
 }

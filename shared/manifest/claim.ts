@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Digests } from "../digest/algorithms.ts";
+import { Composite } from "../digest/composite.ts";
 import { Dialect } from "../table/counting.ts";
 
 export const Metadata = z.record(z.string(), z.json());
@@ -12,6 +13,8 @@ export const Claim = z.object({
   /** Other spellings under which the file may have landed; at most four. */
   otherPaths: z.array(z.string()).optional(),
   digests: Digests,
+  /** A multipart ETag or a composite checksum. */
+  composite: Composite.optional(),
   size: z.number().optional(),
   records: z.number().optional(),
   dialect: Dialect.optional(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Algorithm, algorithmsOf, type Digests } from "../digest/algorithms.ts";
+import { PartedDigest, Parting, partingKey } from "../digest/composite.ts";
 import { fingerprint } from "../digest/fingerprint.ts";
 import type { Claim } from "../manifest/claim.ts";
 import { Count, Counting, tableFormatOf } from "../table/counting.ts";
@@ -12,6 +13,8 @@ const MeasuredDigests = z
 export const Measurement = z.object({
   size: z.number(),
   digests: MeasuredDigests,
+  /** What each part size that fits gave, by `partingKey`. */
+  composites: z.record(z.string(), z.array(PartedDigest)).optional(),
   /** By the plan's first way of counting. */
   records: z.number().optional(),
   /** Why records could not be counted that way. */
@@ -24,6 +27,7 @@ export type Measurement = z.infer<typeof Measurement>;
 /** What a pass is asked to find out. */
 export const Plan = z.object({
   algorithms: z.array(Algorithm),
+  partings: z.array(Parting).optional(),
   /** More than one only where manifests read the same file in different dialects. */
   countings: z.array(Counting).optional(),
 });
@@ -32,22 +36,31 @@ export type Plan = z.infer<typeof Plan>;
 /** The plan for a file of which nothing is claimed yet. */
 export function planFor(path: string, algorithms: readonly Algorithm[]): Plan {
   const format = tableFormatOf(path);
-  return planOf(algorithms, format === "unnamed" ? [] : [{ format }]);
+  return planOf({ algorithms: [...algorithms], countings: format === "unnamed" ? [] : [{ format }] });
 }
 
 export function planForClaim(claim: Claim): Plan {
   const counting = countingFor(claim);
-  return planOf(algorithmsOf(claim.digests), counting ? [counting] : []);
+  return planOf({
+    algorithms: algorithmsOf(claim.digests),
+    partings: claim.composite ? [Parting.parse(claim.composite)] : [],
+    countings: counting ? [counting] : [],
+  });
 }
 
 export function mergePlans(a: Plan, b: Plan): Plan {
-  return planOf([...a.algorithms, ...b.algorithms], [...(a.countings ?? []), ...(b.countings ?? [])]);
+  return planOf({
+    algorithms: [...a.algorithms, ...b.algorithms],
+    partings: [...(a.partings ?? []), ...(b.partings ?? [])],
+    countings: [...(a.countings ?? []), ...(b.countings ?? [])],
+  });
 }
 
 /** False means that the file must be read again. */
-export function answers(measurement: Measurement, { algorithms, countings = [] }: Plan): boolean {
+export function answers(measurement: Measurement, { algorithms, partings = [], countings = [] }: Plan): boolean {
   return (
     algorithms.every((algorithm) => measurement.digests[algorithm] !== undefined) &&
+    partings.every((parting) => measurement.composites?.[partingKey(parting)] !== undefined) &&
     countings.every((counting) => measurement.counts?.[countingKey(counting)] !== undefined)
   );
 }
@@ -71,9 +84,15 @@ function countingFor({ path, records, dialect }: Claim): Counting | undefined {
 }
 
 /** Equal plans come out identical, whatever the order of their parts. A stated dialect goes before a detected one. */
-function planOf(wanted: readonly Algorithm[], ways: readonly Counting[]): Plan {
-  const algorithms = Algorithm.options.filter((algorithm) => algorithm === "sha256" || wanted.includes(algorithm));
-  if (ways.length === 0) return { algorithms };
-  const byKey = new Map(ways.map((counting) => [countingKey(counting), counting]));
-  return { algorithms, countings: [...byKey].sort(([a], [b]) => (a < b ? 1 : -1)).map(([, counting]) => counting) };
+function planOf({ algorithms, partings = [], countings = [] }: Plan): Plan {
+  return {
+    algorithms: Algorithm.options.filter((algorithm) => algorithm === "sha256" || algorithms.includes(algorithm)),
+    ...(partings.length > 0 && { partings: distinct(partings, partingKey) }),
+    ...(countings.length > 0 && { countings: distinct(countings, countingKey) }),
+  };
+}
+
+function distinct<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const byKey = new Map(items.map((item) => [keyOf(item), item]));
+  return [...byKey].sort(([a], [b]) => (a < b ? 1 : -1)).map(([, item]) => item);
 }

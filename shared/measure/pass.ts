@@ -1,10 +1,18 @@
+import { type PartedDigest, type Parting, partingKey, partSizesFor, partsOf } from "../digest/composite.ts";
 import { createDigester, createResumableDigester, type Digester, type DigesterState } from "../digest/digester.ts";
+import {
+  createPartDigester,
+  createResumablePartDigester,
+  type PartDigester,
+  type PartDigesterState,
+} from "../digest/part-digester.ts";
 import { type CounterState, createRecordCounter } from "../table/record-counter.ts";
 import { countingKey, type Measurement, type Plan } from "./measurement.ts";
 
+/** Await each call before the next. Nothing keeps hold of a chunk after that, so its memory may be used again. */
 export interface Pass {
-  update(chunk: Uint8Array): void;
-  finish(): Measurement;
+  update(chunk: Uint8Array): Promise<void>;
+  finish(): Promise<Measurement>;
 }
 
 /** Plain JSON. It holds some of the file's own bytes, so it belongs in a bucket and not in the ledger. */
@@ -12,6 +20,7 @@ export interface PassState {
   /** Where reading goes on. */
   readonly size: number;
   readonly digester: DigesterState;
+  readonly trials: Readonly<Record<string, PartDigesterState>>;
   readonly counters: Readonly<Record<string, CounterState>>;
 }
 
@@ -19,18 +28,50 @@ export interface ResumablePass extends Pass {
   save(): PassState;
 }
 
-export async function createPass(plan: Plan): Promise<Pass> {
-  return assemble(plan, await createDigester([...plan.algorithms, "sha256"]));
+/** One part size that might give a composite checksum. */
+interface Trial<D = PartDigester> {
+  readonly key: string;
+  readonly parting: Parting;
+  readonly partSize: number;
+  readonly digester: D;
 }
 
-/** Starts a pass that can be saved, or goes on with one that was saved under the same plan. */
-export async function createResumablePass(plan: Plan, saved?: PassState): Promise<ResumablePass> {
+export async function createPass(plan: Plan, size?: number): Promise<Pass> {
+  const digester = await createDigester([...plan.algorithms, "sha256"]);
+  const trials = await trialsFor(plan, size, ({ parting, partSize }) =>
+    createPartDigester(parting.algorithm, partSize),
+  );
+  return assemble(plan, { digester, trials, size });
+}
+
+/** Starts a pass that can be saved, or goes on with one that was saved under the same plan and size. */
+export async function createResumablePass(plan: Plan, size?: number, saved?: PassState): Promise<ResumablePass> {
   const digester = await createResumableDigester([...plan.algorithms, "sha256"], saved?.digester);
-  const { update, finish, progress } = assemble(plan, digester, saved);
-  return { update, finish, save: () => ({ ...progress(), digester: digester.save() }) };
+  const trials = await trialsFor(plan, size, ({ key, parting, partSize }) => {
+    if (saved && !saved.trials[key]) throw new Error(`The saved pass was not taking the composite ${key}.`);
+    return createResumablePartDigester(parting.algorithm, partSize, saved?.trials[key]);
+  });
+  const { update, finish, progress } = assemble(plan, { digester, trials, size }, saved);
+  const savedTrials = () => Object.fromEntries(trials.map((trial) => [trial.key, trial.digester.save()]));
+  return { update, finish, save: () => ({ ...progress(), digester: digester.save(), trials: savedTrials() }) };
 }
 
-function assemble({ countings = [] }: Plan, digester: Digester, saved?: PassState) {
+function trialsFor<D>(
+  { partings = [] }: Plan,
+  size: number | undefined,
+  create: (trial: Omit<Trial, "digester">) => Promise<D>,
+): Promise<Trial<D>[]> {
+  const trials = partings.flatMap((parting) =>
+    partSizesFor(parting, size).map((partSize) => ({ key: `${partingKey(parting)}@${partSize}`, parting, partSize })),
+  );
+  return Promise.all(trials.map(async (trial) => ({ ...trial, digester: await create(trial) })));
+}
+
+function assemble(
+  { partings = [], countings = [] }: Plan,
+  { digester, trials, size: expectedSize }: { digester: Digester; trials: readonly Trial[]; size: number | undefined },
+  saved?: PassState,
+) {
   let size = saved?.size ?? 0;
   const counters = countings.map((counting) => {
     const key = countingKey(counting);
@@ -38,19 +79,32 @@ function assemble({ countings = [] }: Plan, digester: Digester, saved?: PassStat
     return { key, counter: createRecordCounter(counting, saved?.counters[key]) };
   });
 
+  const digestsOf = (wanted: Parting): PartedDigest[] =>
+    trials
+      .filter(({ parting, partSize }) => parting === wanted && partsOf(size, partSize) === parting.parts)
+      .map((trial) => ({ partSize: Math.min(trial.partSize, size), digest: trial.digester.finish() }));
+
   return {
-    update(chunk: Uint8Array): void {
+    async update(chunk: Uint8Array): Promise<void> {
       size += chunk.length;
       digester.update(chunk);
-      for (const { counter } of counters) counter.update(chunk);
+      for (const trial of trials) if (size <= trial.partSize * trial.parting.parts) trial.digester.update(chunk);
+      for (const { counter } of counters) await counter.update(chunk);
     },
     progress: () => ({ size, counters: Object.fromEntries(counters.map(({ key, counter }) => [key, counter.save()])) }),
-    finish(): Measurement {
+    async finish(): Promise<Measurement> {
       const { sha256, ...others } = digester.finish();
       if (sha256 === undefined) throw new Error("The pass took no SHA-256.");
-      const digests = { ...others, sha256 };
-      const counts = counters.map(({ key, counter }) => [key, counter.finish()] as const);
-      return counts[0] ? { size, digests, ...counts[0][1], counts: Object.fromEntries(counts) } : { size, digests };
+      const composites = partings.map((parting) => [partingKey(parting), digestsOf(parting)] as const);
+      const counts = await Promise.all(
+        counters.map(async ({ key, counter }) => [key, await counter.finish()] as const),
+      );
+      return {
+        size,
+        digests: { ...others, sha256 },
+        ...(composites.length > 0 && { composites: Object.fromEntries(composites) }),
+        ...(counts[0] && { ...counts[0][1], counts: Object.fromEntries(counts) }),
+      };
     },
   };
 }

@@ -21,6 +21,20 @@ export const FindingCode = z.enum([
 ]);
 export type FindingCode = z.infer<typeof FindingCode>;
 
+/** Why a file is not what its manifest claims. */
+export const Diagnosis = z.enum([
+  "truncated",
+  "line-endings",
+  "byte-order-mark",
+  "compression",
+  "swapped-files",
+  "wrong-algorithm",
+  "composite-checksum",
+  "stale-version",
+  "error-page",
+]);
+export type Diagnosis = z.infer<typeof Diagnosis>;
+
 /** One broken rule. */
 export const Finding = z.object({
   code: FindingCode,
@@ -32,6 +46,7 @@ export const Finding = z.object({
   line: z.number().optional(),
   expected: z.union([z.string(), z.number()]).optional(),
   actual: z.union([z.string(), z.number()]).optional(),
+  diagnosis: Diagnosis.optional(),
   /** The cause, in a sentence that names the file. */
   message: z.string(),
   nextStep: z.string(),

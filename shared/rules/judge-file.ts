@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { ALGORITHMS, algorithmsOf } from "../digest/algorithms.ts";
+import { partingKey } from "../digest/composite.ts";
+import { spellDigest } from "../digest/spelling.ts";
 import type { Claim } from "../manifest/claim.ts";
 import { countFor, Measurement } from "../measure/measurement.ts";
 import { type Finding, failure, warning } from "./finding.ts";
@@ -31,6 +33,20 @@ export function digestsMatch(claim: Claim, measurement: Measurement): boolean {
   return judgeDigests(claim, measurement) === undefined;
 }
 
+export function hasDigest({ digests, composite }: Pick<Claim, "digests" | "composite">): boolean {
+  return composite !== undefined || algorithmsOf(digests).length > 0;
+}
+
+/** The checks that a claim calls for, as a receipt names them. */
+export function checksOf({ digests, composite, size, records }: Claim): string[] {
+  return [
+    ...algorithmsOf(digests),
+    ...(composite ? [`${composite.algorithm}-composite`] : []),
+    ...(size === undefined ? [] : ["size"]),
+    ...(records === undefined ? [] : ["records"]),
+  ];
+}
+
 export function unreadableFile(file: string, cause: string): Finding {
   return failure("file-unreadable", {
     file,
@@ -50,31 +66,57 @@ function missingFile(file: string): Finding {
   });
 }
 
-function judgeDigests({ path: file, digests: claimed }: Claim, { digests }: Measurement): Finding | undefined {
+function judgeDigests(claim: Claim, measurement: Measurement): Finding | undefined {
+  if (hasDigest(claim)) return judgeWholeDigests(claim, measurement) ?? judgeComposite(claim, measurement);
+  return warning("digest-unclaimed", {
+    file: claim.path,
+    message: `The manifest gives no digest for ${claim.path}, so damage to its content would go unseen.`,
+    nextStep: "Ask the producer to list a SHA-256 digest for each file.",
+  });
+}
+
+function judgeWholeDigests({ path: file, digests: claimed }: Claim, { digests }: Measurement): Finding | undefined {
   const algorithms = algorithmsOf(claimed);
-  if (algorithms.length === 0) {
-    return warning("digest-unclaimed", {
-      file,
-      message: `The manifest gives no digest for ${file}, so damage to its content would go unseen.`,
-      nextStep: "Ask the producer to list a SHA-256 digest for each file.",
-    });
-  }
   const unmatched = algorithms.filter((algorithm) => digests[algorithm] !== claimed[algorithm]);
   const algorithm = unmatched.findLast((candidate) => digests[candidate] !== undefined) ?? unmatched[0];
   if (!algorithm) return undefined;
 
   const { title } = ALGORITHMS[algorithm];
-  const [expected, actual] = [claimed[algorithm], digests[algorithm]];
-  if (actual === undefined) {
-    return failure("digest-unmeasured", {
-      file,
-      expected,
-      message: `The ${title} digest of ${file} was not taken, so the manifest's claim is unchecked.`,
-      nextStep: "Check the file again.",
-    });
-  }
+  const [expected, actual] = [claimed[algorithm], digests[algorithm]].map((hex) => hex && spellDigest(algorithm, hex));
+  if (actual === undefined) return unmeasured(file, `${title} digest`, expected);
   const message = `The ${title} digest of ${file} is not the one that the manifest lists.`;
   return failure("digest-mismatch", { file, expected, actual, message, nextStep: SEND_AGAIN });
+}
+
+function judgeComposite({ path: file, composite }: Claim, { composites }: Measurement): Finding | undefined {
+  if (!composite) return undefined;
+  const { algorithm, digest, parts, partSize } = composite;
+  const name = `composite ${ALGORITHMS[algorithm].title} checksum`;
+  const expected = `${digest}-${parts}`;
+  const tried = composites?.[partingKey(composite)];
+  if (!tried) return unmeasured(file, name, expected);
+  if (tried.some((parted) => parted.digest === digest)) return undefined;
+
+  const isGuessed = partSize === undefined && parts > 1;
+  const sizes = partSize === undefined ? "any usual part size" : `a part size of ${amount(partSize, "byte")}`;
+  return failure("digest-mismatch", {
+    file,
+    expected,
+    ...(tried[0] && !isGuessed && { actual: `${tried[0].digest}-${parts}` }),
+    message: `The ${name} of ${file} is not the one that the manifest lists, at ${sizes}.`,
+    nextStep: isGuessed
+      ? `${SEND_AGAIN} If the upload used an unusual part size, state it as manifest.partSize in the contract.`
+      : SEND_AGAIN,
+  });
+}
+
+function unmeasured(file: string, name: string, expected: string | undefined): Finding {
+  return failure("digest-unmeasured", {
+    file,
+    expected,
+    message: `The ${name} of ${file} was not taken, so the manifest's claim is unchecked.`,
+    nextStep: "Check the file again.",
+  });
 }
 
 function judgeSize({ path: file, size: expected }: Claim, { size: actual }: Measurement): Finding | undefined {
@@ -92,7 +134,8 @@ function judgeRecords(claim: Claim, measurement: Measurement): Finding | undefin
       file,
       expected,
       message: `The records of ${file} could not be counted: ${count.uncountable}.`,
-      nextStep: "Ask the producer for well-formed CSV or JSON Lines, or for a manifest without this record count.",
+      nextStep:
+        "Ask the producer for well-formed CSV, JSON Lines or Parquet, or for a manifest without this record count.",
     });
   }
   const actual = count.records;
@@ -109,6 +152,6 @@ function judgeRecords(claim: Claim, measurement: Measurement): Finding | undefin
   });
 }
 
-function amount(count: number, unit: string): string {
+export function amount(count: number, unit: string): string {
   return `${NUMBER.format(count)} ${unit}${count === 1 ? "" : "s"}`;
 }

@@ -52,7 +52,7 @@ export async function attempt(gate: Gate, pin: Pin, url: string, policy: Policy)
 /** Passes the bytes on, and throws in place of ending if they are not what the manifest claims. */
 async function* checked(body: AsyncIterable<Uint8Array>, claim: Claim, policy: Policy): AsyncIterable<Uint8Array> {
   const maxBytes = claim.size ?? policy.maxBytes;
-  const pass = await createPass(planForClaim(claim));
+  const pass = await createPass(planForClaim(claim), claim.size);
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
@@ -60,10 +60,10 @@ async function* checked(body: AsyncIterable<Uint8Array>, claim: Claim, policy: P
       const limit = claim.size === undefined ? "refetch.maxSize allows" : "the manifest lists";
       throw new WrongContentError(`the origin sent more than the ${maxBytes} bytes that ${limit}`, "too long");
     }
-    pass.update(chunk);
+    await pass.update(chunk);
     yield chunk;
   }
-  const measurement = pass.finish();
+  const measurement = await pass.finish();
   // Bytes with the claimed digest are the producer's file, even where its other claims are wrong.
   if (digestsMatch(claim, measurement)) return;
   const broken = judgeFile(claim, { kind: "measured", measurement }).find(({ action }) => action === "quarantine");
