@@ -1,6 +1,7 @@
 // The end-to-end suite. Each case has a source of its own, so that all run at once through one gate.
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { CANARY } from "../../shared/contract/sources.ts";
 import { clientOf, sums } from "./harness.ts";
 import type { Origin } from "./origin.ts";
 import type { Defer, Target } from "./target.ts";
@@ -184,7 +185,18 @@ export function endToEndSuite(name: string, open: (defer: Defer) => Promise<Targ
       await eventually(async () => expect(await gate.bodies(`${queue}-dead-letters`)).toContain(body));
     });
 
-    it("answers on each route of the review API", async () => {
+    it("shows that the sweep runs, and how far a canary has come", async () => {
+      const folder = `${CANARY.prefix}suite/`;
+      await gate.upload(folder, { ...ORDERS, SHA256SUMS });
+
+      await eventually(async () => {
+        const { versions } = await ask("health/canary", { key: `${folder}orders.csv` });
+        expect(versions).toMatchObject([{ deliveries: [{ state: "released" }] }]);
+      });
+      await eventually(async () => expect(await ask("health/sweep")).toEqual({ quietMs: expect.any(Number) }));
+    });
+
+    it("lists and describes deliveries, and gives their history", async () => {
       await gate.upload("reviewed/1/", { ...ORDERS, SHA256SUMS });
       const { delivery: id, receipt } = await released("reviewed");
 
