@@ -1,5 +1,6 @@
 import type { Arrival } from "../../events/arrival.ts";
 import type { Stamped } from "../ledger/collection.ts";
+import { deliveryOfManifest } from "../ledger/ids.ts";
 import { ARCHIVED, contentOf, isBehindListings, type KeyItem, wasJudged } from "../ledger/items/key-item.ts";
 import { type Timer, timerAt } from "../ledger/items/timer.ts";
 import { folderOf } from "../manifest/paths.ts";
@@ -11,7 +12,7 @@ import { observe } from "./observe.ts";
 import { type Role, roleOf } from "./role.ts";
 import { noteSkipped } from "./trail.ts";
 import { waitStartOf } from "./wait.ts";
-import { wakeFolderOf, wakeListings, wakeManifest } from "./wake.ts";
+import { wakeDelivery, wakeFolderOf, wakeListings, wakeManifest } from "./wake.ts";
 
 const WRAP_UP_MS = 30_000;
 
@@ -101,6 +102,7 @@ function withReading(item: KeyItem, reading: Reading, role: Role): KeyItem | und
 async function followUp(gate: Gate, stored: Stamped<KeyItem>, role: Role): Promise<void> {
   const item = stored.value;
   if (!item) return;
+  if (role.controls !== undefined) await wakeDelivery(gate, deliveryOfManifest(role.controls));
   const taken = await wakeListings(gate, item);
   const timer = await nextTimer(gate, item, role, taken);
   if (timer?.dueAt === item.timer?.dueAt && !item.timer?.nudges) return;

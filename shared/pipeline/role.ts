@@ -18,6 +18,8 @@ export interface Role {
   /** The key without the source's prefix. */
   readonly path: string;
   readonly kind: "manifest" | "file" | "ignored";
+  /** For a control file, the key of the manifest that it would be part of. Until that lists it, it is a file like any. */
+  readonly controls?: string;
 }
 
 export function sourceOf(gate: Gate, key: string): Source {
@@ -28,7 +30,9 @@ export function sourceOf(gate: Gate, key: string): Source {
 export function roleOf(gate: Gate, key: string): Role {
   const source = sourceOf(gate, key);
   const path = key.slice(source.prefix.length);
-  const { kind } = recognise(path, source.contract);
-  if (kind === "ignored") return { source, path, kind };
-  return { source, path, kind: source !== NO_SOURCE && kind === "manifest" ? "manifest" : "file" };
+  const named = recognise(path, source.contract);
+  if (named.kind === "ignored") return { source, path, kind: "ignored" };
+  if (source === NO_SOURCE) return { source, path, kind: "file" };
+  if (named.kind === "control") return { source, path, kind: "file", controls: source.prefix + named.manifest };
+  return { source, path, kind: named.kind };
 }

@@ -47,7 +47,7 @@ export async function wakeListings(gate: Gate, item: KeyItem): Promise<boolean> 
 /** A waiting delivery rests on one file, and the others pass it by: a big one is not written to once for each. */
 function cares({ lease, progress: { phase } }: DeliveryItem, listing: Listing, item: KeyItem): boolean {
   if (lease) return true;
-  if (phase.name === "matching" && phase.awaiting !== undefined) return phase.awaiting === item.key;
+  if (phase.name === "matching" && phase.awaiting !== undefined) return phase.awaiting.includes(item.key);
   return phase.name !== "idle" || listing.judged !== contentOf(item);
 }
 

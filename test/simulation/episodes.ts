@@ -156,6 +156,29 @@ const EPISODES = {
   "a damaged file": (night: Night) => withOneFault(night, "damaged"),
   "a missing file": (night: Night) => withOneFault(night, "missing"),
 
+  "a bag"(night: Night) {
+    const { feed, chance } = night;
+    const folder = `${feed.folder}bag-${chance.next()}/`;
+    const payload = Object.entries(night.newFiles()).map(([key, body]) => [
+      `data/${key.slice(feed.folder.length)}`,
+      body,
+    ]);
+    const text = "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n";
+    const list = payload.map(([path, body]) => `${sha256(body)}  ${path}\n`).join("");
+    const files = Object.fromEntries(
+      [...payload, ["manifest-sha256.txt", list]].map(([path, body]) => [folder + path, body]),
+    );
+    const manifest = { key: `${folder}bagit.txt`, text, files: { ...files, [`${folder}bagit.txt`]: text } };
+    const extra = chance.happens(0.4) && `${folder}data/extra.csv`;
+    if (extra) night.send({ [extra]: "x" });
+    night.send(files, manifest);
+    if (!extra) return { files: {}, mustRelease: [manifest], alerts: "none", ends: "clear" };
+    if (chance.happens(0.5)) return { files: {}, mustRelease: [], alerts: "one", ends: "held" };
+    night.pause();
+    night.send({ [extra]: null });
+    return { files: {}, mustRelease: [manifest], alerts: "any", ends: "clear" };
+  },
+
   "a late manifest, or none"(night: Night) {
     const files = night.newFiles();
     night.send(files);

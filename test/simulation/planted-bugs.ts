@@ -98,9 +98,9 @@ export const PLANTED_BUGS = [
   },
   {
     name: "A manifest may list another source's file",
-    file: "shared/pipeline/settle/adopt.ts",
-    from: "gate.sources.of(listed)?.name !== source.name",
-    to: "false",
+    file: "shared/pipeline/settle/read-manifest.ts",
+    from: "gate.sources.of(key)?.name === source.name",
+    to: "true",
   },
   {
     name: "Re-fetch asks an origin that the contract does not list",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Alert, Announcement } from "../../../events/messages.ts";
 import { RefetchRun } from "../../../events/refetch.ts";
 import { Metadata } from "../../manifest/claim.ts";
+import { Payload } from "../../manifest/reading.ts";
 import { Finding } from "../../rules/finding.ts";
 import { PagedList } from "./paged-list.ts";
 import { Phase } from "./phase.ts";
@@ -11,12 +12,18 @@ import { Timer } from "./timer.ts";
 
 /** The version of its manifest that a delivery works from. */
 export const AdoptedManifest = ManifestVersion.extend({
+  /** Tells this reading of the manifest from every other by this delivery. */
   generation: z.number(),
   size: z.number(),
   arrivedAt: z.number(),
   claims: PagedList,
   findings: z.array(Finding),
   metadata: Metadata,
+  payload: Payload.optional(),
+  /** The other objects that it was read from, as fingerprints: its control files, or the batch that a marker closes. */
+  parts: z.object({ kind: z.enum(["control", "batch"]), prints: z.array(z.string()) }).optional(),
+  /** More of it may be on the way, so it is not judged before then. */
+  quiet: z.object({ until: z.number(), summary: z.string() }).optional(),
   /** Equal for two manifests that provably describe the same data. */
   print: z.string(),
   /** `spent`: it was released, or its files went out under another manifest, and it never releases again. */
@@ -60,7 +67,7 @@ export const Progress = z.object({
   seenGeneration: z.number(),
   revision: z.object({ number: z.number(), openedAt: z.number(), shown: z.string(), pending: z.boolean() }),
   failed: z.array(FailedRevision),
-  lastReleased: z.object({ manifestVersion: z.string(), copies: PagedList }).optional(),
+  lastReleased: z.object({ manifest: z.number(), copies: PagedList }).optional(),
   refetch: RefetchRun.extend({
     incident: z.string(),
     manifestVersion: z.string(),

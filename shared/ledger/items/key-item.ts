@@ -31,8 +31,11 @@ export const KeyRelease = z.object({
   version: z.string(),
   size: z.number(),
   content: Content,
-  /** `aborted`: the release never got its receipt. `withdrawn`: it did, and the file was taken back later. */
-  ended: z.enum(["aborted", "withdrawn"]).optional(),
+  /**
+   * Why the verified bucket does not show it. `aborted`: the release never got its receipt. `withdrawn`: it did, and
+   * the file was taken back later. `control`: the file is part of the manifest, and was never copied.
+   */
+  ended: z.enum(["aborted", "withdrawn", "control"]).optional(),
 });
 export type KeyRelease = z.infer<typeof KeyRelease>;
 

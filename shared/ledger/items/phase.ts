@@ -6,11 +6,15 @@ import { PagedList } from "./paged-list.ts";
 export const Tally = z.object({
   pins: PagedList,
   bytes: z.number(),
+  /** What is there of the files under a manifest's `payload`. */
+  payload: z.object({ files: z.number(), bytes: z.number() }),
   verdict: Verdict,
   failedFiles: z.number(),
   /** The first few, errors first. */
   findings: z.array(Finding),
   findingCount: z.number(),
+  /** The first few that are about the manifest or the delivery as a whole, and so are on no pin. */
+  ownFindings: z.array(Finding),
   /** Whether anything fails that an earlier revision of this manifest did not report. */
   failsAnew: z.boolean(),
   lastChangeAt: z.number(),
@@ -33,7 +37,7 @@ const release = { judgement: Judgement, copies: PagedList };
 export const Phase = z.discriminatedUnion("name", [
   z.object({ name: z.literal("idle") }),
   z.object({ name: z.literal("joining"), page }),
-  z.object({ name: z.literal("matching"), page, awaiting: z.string().optional() }),
+  z.object({ name: z.literal("matching"), page, awaiting: z.array(z.string()).optional() }),
   z.object({
     name: z.literal("judging"),
     page,

@@ -1,18 +1,12 @@
 import type { Source } from "../../contract/sources.ts";
-import { type Finding, type FindingCode, information } from "../../rules/finding.ts";
+import { isWorthRefetching } from "../../diagnosis/diagnose.ts";
+import { type Finding, information } from "../../rules/finding.ts";
 import { isListed, withoutSecrets } from "../../url/allowed.ts";
 import type { Pin } from "../settle/pin.ts";
-
-/** What other bytes could mend. A wrong record count under a matching digest is wrong at the origin too. */
-const MENDABLE: readonly FindingCode[] = ["digest-mismatch", "size-mismatch", "file-missing"];
 
 interface Delivery {
   readonly source: Source;
   readonly folder: string;
-}
-
-function isMendable({ code }: Finding): boolean {
-  return MENDABLE.includes(code);
 }
 
 /** Where to fetch a file from; undefined if a re-fetch would not help, or is not allowed. */
@@ -37,7 +31,7 @@ export function originNotes(pin: Pin, delivery: Delivery): Finding[] {
 
 function statedUrl({ key, claim, findings, afterVerdict }: Pin, { source, folder }: Delivery): string | undefined {
   const { refetch } = source.contract;
-  if (!refetch || afterVerdict || !findings.some(isMendable)) return undefined;
+  if (!refetch || afterVerdict || !isWorthRefetching(findings)) return undefined;
   const encoded = (path: string) => path.split("/").map(encodeURIComponent).join("/");
   const parts = { path: key.slice(folder.length), folder: folder.slice(source.prefix.length) };
   return (

@@ -1,147 +1,125 @@
 import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
 import type { Source } from "../../contract/sources.ts";
 import { Algorithm } from "../../digest/algorithms.ts";
 import { fingerprint } from "../../digest/fingerprint.ts";
 import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
 import type { KeyItem } from "../../ledger/items/key-item.ts";
 import { Claim, type Metadata } from "../../manifest/claim.ts";
-import { type Manifest, readManifest } from "../../manifest/manifest.ts";
-import { failure } from "../../rules/finding.ts";
-import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
+import { hasDigest } from "../../rules/judge-file.ts";
 import type { Gate } from "../gate.ts";
 import { observe } from "../observe.ts";
 import { appendAll, emptyList } from "../pages.ts";
-import { MAX_KEY_BYTES } from "../places.ts";
 import { noteSkipped } from "../trail.ts";
 import { waitStartOf } from "../wait.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { stopRefetching } from "./incidents.ts";
+import { havePartsChanged, isInsideBag, possibleBags } from "./manifest-parts.ts";
+import { type ReadManifest, readPinnedManifest } from "./read-manifest.ts";
 import { isSentAgain } from "./sent-again.ts";
 import { firstFindings } from "./tally.ts";
 
 /** Of a manifest's own metadata, what goes into each record. The rest stays in the manifest's pinned version. */
 const MAX_METADATA_BYTES = 4096;
 
-type Current = NonNullable<KeyItem["current"]>;
+type Pinned = NonNullable<KeyItem["current"]> & { key: string; generation: number };
 
-/** If the manifest has a new version, or is gone, the delivery starts again from that. */
-export async function adoptManifest(held: HeldDelivery, key: string): Promise<void> {
-  const { gate } = held;
+/** If the manifest has changed, or is gone, the delivery starts again from that. Gives whether it has. */
+export async function adoptManifest(held: HeldDelivery, key: string): Promise<boolean> {
+  const { gate, progress } = held;
   const item = await gate.ledger.keys.get(key);
-  if (!item || item.generation === held.progress.seenGeneration) return;
+  if (!item) return false;
   const { generation, current } = item;
-  if (!current) return forgetManifest(held, generation);
+  const isNew = generation !== progress.seenGeneration;
+  if ((isNew || progress.revision.pending) && (!current || (await isInsideBag(held, key)))) {
+    await forgetManifest(
+      held,
+      generation,
+      current ? "its manifest is part of a bag's payload" : "its manifest was deleted",
+    );
+    return true;
+  }
+  if (!current || !(isNew || (await havePartsChanged(held)))) return false;
 
-  const { source } = held;
-  const read = await readVersion(gate, source, key, current);
+  const pinned = { key, generation, ...current };
+  const read = await readPinnedManifest(held, pinned);
   if (!read) {
     await observe(gate, key);
     return adoptManifest(held, key);
   }
-  const { format, claims, findings, metadata } = confined(gate, source, key, read.manifest);
-  if (printOf(claims) !== undefined && (await isSentAgain(held, read.sha256))) {
-    await noteSkipped(gate, { key, ...current, sha256: read.sha256 }, "unchanged");
-    gate.telemetry.log("info", "manifest ignored", {
-      source: source.name,
-      manifest: key,
-      summary: `Sent again unchanged; it was released as ${held.revision}.`,
-    });
-    return held.commit((commit) => {
-      commit.progress.seenGeneration = generation;
-    });
-  }
-  const { revision } = held.progress;
-  const unjudgedSince = revision.pending && held.progress.manifest?.standing === "new" ? revision.openedAt : undefined;
+  const print = printOf(read.claims);
+  if (print !== undefined && (await isSentAgain(held, { ...read, print }))) await ignore(held, pinned, read);
+  else await adopt(held, pinned, read, print ?? current.version);
+  return true;
+}
+
+async function adopt(held: HeldDelivery, pinned: Pinned, read: ReadManifest, print: string): Promise<void> {
+  const { gate, source, progress } = held;
+  const { key, version, size } = pinned;
+  const { claims, sha256, format, payload, parts } = read;
+  // Where only its other files have changed, the manifest as a whole has come just now.
+  const arrivedAt = pinned.generation === progress.seenGeneration ? gate.now() : pinned.arrivedAt;
+  const unjudged = progress.revision.pending && progress.manifest?.standing === "new";
+  const unjudgedSince = unjudged ? progress.revision.openedAt : undefined;
+  const waitsFrom = waitStartOf({ arrivedAt, unjudgedSince }, source.contract.delivery.waitMs);
   const manifest: AdoptedManifest = {
-    key,
-    version: current.version,
-    sha256: read.sha256,
-    format,
-    generation,
-    size: current.size,
-    arrivedAt: current.arrivedAt,
+    ...{ key, version, size, sha256, format, payload, parts, print, arrivedAt, waitsFrom },
+    generation: progress.commits + 1,
     claims: (await appendAll(gate, emptyList(gate, held.id, "claims"), Claim, claims)).list,
-    findings: firstFindings(findings),
-    metadata: smallFields(metadata),
-    print: printOf(claims) ?? current.version,
+    findings: firstFindings(read.findings),
+    metadata: smallFields(read.metadata),
+    quiet: quietTimeOf(held, key, read, waitsFrom),
     standing: "new",
     refetched: false,
-    waitsFrom: waitStartOf({ arrivedAt: current.arrivedAt, unjudgedSince }, source.contract.delivery.waitMs),
   };
   await rememberAlgorithms(gate, source, claims);
   await held.commit((commit) => {
-    const phase = { name: "joining", page: 0 };
-    const named = { name: source.name, prefix: source.prefix };
-    Object.assign(commit.progress, { source: named, manifest, seenGeneration: generation, phase });
-    commit.openRevision(claims.length);
+    commit.progress.source = { name: source.name, prefix: source.prefix };
+    commit.progress.manifest = manifest;
+    commit.progress.seenGeneration = pinned.generation;
+    commit.progress.phase = { name: "joining", page: 0 };
+    commit.openRevision(claims.filter(({ role }) => role !== "control").length);
   });
 }
 
-async function forgetManifest(held: HeldDelivery, generation: number): Promise<void> {
+/** Control files come in any order, a marker can come before its data, and a bag after a manifest in its payload. */
+function quietTimeOf(held: HeldDelivery, key: string, read: ReadManifest, waitsFrom: number): AdoptedManifest["quiet"] {
+  const { quietMs, waitMs } = held.source.contract.delivery;
+  const waitEndsAt = waitsFrom + waitMs;
+  if (read.incomplete) return { until: waitEndsAt, summary: "Waiting for the rest of its manifest." };
+  if (!read.parts && possibleBags(held, key).length === 0) return undefined;
+  return {
+    until: Math.min(held.gate.now() + quietMs, waitEndsAt),
+    summary: "Waiting a moment, in case more of it comes.",
+  };
+}
+
+async function ignore(held: HeldDelivery, pinned: Pinned, { sha256, parts }: ReadManifest): Promise<void> {
+  const { gate, source, revision, progress } = held;
+  await noteSkipped(gate, { ...pinned, sha256 }, "unchanged");
+  const summary = `Sent again unchanged; it was released as ${revision}.`;
+  gate.telemetry.log("info", "manifest ignored", { source: source.name, manifest: pinned.key, summary });
+  held.enter(progress.phase, { parts });
+  await held.commit((commit) => {
+    commit.progress.seenGeneration = pinned.generation;
+  });
+}
+
+async function forgetManifest(held: HeldDelivery, generation: number, reason: string): Promise<void> {
   await held.commit((commit) => {
     const { progress } = commit;
-    if (progress.revision.pending) commit.supersede(commit.revision, "Its manifest was deleted before it was judged.");
-    stopRefetching(commit, "its manifest was deleted");
+    if (progress.revision.pending) commit.supersede(commit.revision, `Not judged, since ${reason}.`);
+    stopRefetching(commit, reason);
     progress.manifest = undefined;
     progress.seenGeneration = generation;
     progress.phase = { name: "idle" };
   });
 }
 
-/** Undefined when the version has been deleted for good. */
-async function readVersion(gate: Gate, source: Source, key: string, { version, size }: Current) {
-  const path = key.slice(source.prefix.length);
-  let sha256: string | undefined;
-  async function* read() {
-    const hash = createHash("sha256");
-    for await (const chunk of gate.store.read({ bucket: gate.buckets.landing, key, version })) {
-      hash.update(chunk);
-      yield chunk;
-    }
-    sha256 = hash.digest("hex");
-  }
-  try {
-    const manifest = await readManifest(
-      { path, size, read },
-      { contract: source.contract, controlFiles: async () => [], async *objects() {} },
-    );
-    return { manifest, sha256 };
-  } catch (error) {
-    if (error instanceof VersionGoneError) return undefined;
-    if (!(error instanceof ArchivedError)) throw error;
-    return { manifest: refused("unknown", path, "is in an archive storage class", "Upload it again."), sha256 };
-  }
-}
-
-/** A folder can hold another source's prefix, and the prefix counts towards a key's length. */
-function confined(gate: Gate, source: Source, key: string, manifest: Manifest): Manifest {
-  const refuse = (cause: string) =>
-    refused(
-      manifest.format,
-      key.slice(source.prefix.length),
-      cause,
-      "Correct that entry, and upload the manifest again.",
-    );
-  for (const { path } of manifest.claims) {
-    const listed = source.prefix + path;
-    const shown = JSON.stringify(path.slice(0, 200));
-    if (Buffer.byteLength(listed) > MAX_KEY_BYTES)
-      return refuse(`lists ${shown}, whose key would pass ${MAX_KEY_BYTES} bytes`);
-    if (gate.sources.of(listed)?.name !== source.name) return refuse(`lists ${shown}, which belongs to another source`);
-  }
-  return manifest;
-}
-
-function refused(format: string, file: string, cause: string, nextStep: string): Manifest {
-  const findings = [failure("manifest-invalid", { file, message: `${file} ${cause}.`, nextStep })];
-  return { format, claims: [], findings, metadata: {} };
-}
-
 /** Only digests prove that two manifests describe the same data. */
 function printOf(claims: readonly Claim[]): string | undefined {
-  if (claims.length === 0 || claims.some(({ digests }) => Object.keys(digests).length === 0)) return undefined;
-  return fingerprint(claims.map(({ path, digests }) => fingerprint([path, digests])).sort());
+  const payload = claims.filter(({ role }) => role === undefined);
+  if (payload.length === 0 || !payload.every(hasDigest)) return undefined;
+  return fingerprint(payload.map(({ path, digests, composite }) => fingerprint([path, digests, composite])).sort());
 }
 
 function smallFields(metadata: Metadata): Metadata {
@@ -157,7 +135,9 @@ function smallFields(metadata: Metadata): Metadata {
 
 async function rememberAlgorithms(gate: Gate, source: Source, claims: readonly Claim[]): Promise<void> {
   if (claims.length === 0) return;
-  const algorithms = Algorithm.options.filter((algorithm) => claims.some(({ digests }) => algorithm in digests));
+  const algorithms = Algorithm.options.filter((algorithm) =>
+    claims.some(({ digests, role }) => !role && algorithm in digests),
+  );
   await gate.ledger.habits.update(source.name, (habits) =>
     String(habits?.algorithms) === String(algorithms) ? undefined : { algorithms },
   );

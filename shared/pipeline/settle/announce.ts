@@ -33,7 +33,7 @@ export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receip
       manifest: manifestPart(manifest),
       verdict: passVerdict(judgement),
       files: picked(copies(), ({ file }) => [file]),
-      findings: judgement.findingCount > 0 ? picked(copies(), ({ findings }) => findings, manifest.findings) : [],
+      findings: judgement.findingCount > 0 ? picked(copies(), ({ findings }) => findings, judgement.ownFindings) : [],
       dropped,
     },
   );
@@ -61,7 +61,7 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
     return held.enter({ ...phase, page: phase.page + 1 });
   }
   const { judgement } = phase;
-  const size = { files: judgement.pins.count, bytes: judgement.bytes };
+  const size = { files: phase.copies.count, bytes: judgement.bytes };
   const entry = { id: revision, manifest: manifest.key, at: isoTime(gate.now()), receipt: phase.receipt, ...size };
   const { position, receipt } = await gate.ledger.releaseLog.append(held.progress.source.name, phase.logFrom, entry);
   const dropped = { count: phase.dropped.count, keys: await firstKeys(held, phase.dropped), withdrawn: phase.withdraw };
@@ -69,11 +69,11 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
   const { waitMs } = held.source.contract.delivery;
   held.enter({ name: "idle" }, { standing: "spent" });
   await held.commit((commit) => {
-    const summary = summaryOfRelease(judgement, dropped.count);
+    const summary = summaryOfRelease(judgement, size.files, dropped.count);
     commit.record({ id: revision, outcome: "released", summary });
     commit.show(revision, "released", summary, { receipt: receipt.key });
     commit.progress.revision.pending = false;
-    commit.progress.lastReleased = { manifestVersion: manifest.version, copies: phase.copies };
+    commit.progress.lastReleased = { manifest: manifest.generation, copies: phase.copies };
 
     const mended = commit.progress.failed.filter((failed) => isMendedBy(failed, manifest.print, judgement, waitMs));
     const fewer = mended.some(({ pins }) => pins.count > judgement.pins.count) ? ", which lists fewer files" : "";
@@ -90,10 +90,10 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
   });
 }
 
-function summaryOfRelease({ pins, verdict, findingCount }: Judgement, dropped: number): string {
+function summaryOfRelease({ verdict, findingCount }: Judgement, files: number, dropped: number): string {
   const warnings = verdict === "warn" ? `, with ${counted(findingCount, "finding")}` : "";
   const fewer = dropped > 0 ? ` It no longer lists ${counted(dropped, "file")}.` : "";
-  return `Released ${counted(pins.count, "file")}${warnings}.${fewer}`;
+  return `Released ${counted(files, "file")}${warnings}.${fewer}`;
 }
 
 async function firstKeys({ gate }: HeldDelivery, dropped: PagedList): Promise<string[]> {

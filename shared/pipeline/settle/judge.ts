@@ -2,23 +2,32 @@ import { inParallel } from "../../async/in-parallel.ts";
 import { deliveryOfRevision } from "../../ledger/ids.ts";
 import { releaseOfCurrent } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
+import { judgePayload } from "../../rules/judge-payload.ts";
 import { requestInspection } from "../observe.ts";
 import { emptyList } from "../pages.ts";
-import { originNotes } from "../refetch/target.ts";
+import { adoptManifest } from "./adopt.ts";
+import { explained } from "./explain.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
 import { stopRefetching } from "./incidents.ts";
-import { matchingFromTheStart, restOnBacklog, type Surveyed, survey, waitEndsAt } from "./match.ts";
+import { matchingFromTheStart, restOnBacklog, surveyPage, waitEndsAt } from "./match.ts";
+import { surveyUnlistedPayload } from "./payload.ts";
 import { appendPins, fails } from "./pin.ts";
-import { addToTally, recordJudgement } from "./tally.ts";
+import type { Surveyed } from "./survey.ts";
+import { addToTally, recordJudgement, withOwnFindings } from "./tally.ts";
 
 type Judging = PhaseNamed<"judging">;
 
 /** Reads a page afresh, pins its versions and judges them. After the last page comes the verdict. */
 export async function judgePage(held: HeldDelivery, phase: Judging): Promise<Rest | undefined> {
-  if (phase.page === held.manifest.claims.pages) return conclude(held, phase);
-  const { gate } = held;
-  const surveyed = await survey(held, phase.page);
+  const { claims, payload } = held.manifest;
+  if (phase.page < claims.pages) return judgeFiles(held, phase, await surveyPage(held, phase.page));
+  if (phase.page === claims.pages && payload)
+    return judgeFiles(held, phase, await surveyUnlistedPayload(held, payload));
+  return conclude(held, phase);
+}
 
+async function judgeFiles(held: HeldDelivery, phase: Judging, surveyed: readonly Surveyed[]): Promise<undefined> {
+  const { gate } = held;
   if (surveyed.some((entry) => belongsElsewhere(held, entry))) return giveWay(held);
   if (surveyed.some(({ pin }) => pin?.awaited) && phase.startedAt < waitEndsAt(held)) return matchAgain(held);
 
@@ -30,43 +39,47 @@ export async function judgePage(held: HeldDelivery, phase: Judging): Promise<Res
     held.enter(next);
     return undefined;
   }
-  const pins = surveyed.flatMap(({ pin }) =>
-    pin ? { ...pin, findings: [...pin.findings, ...originNotes(pin, held)] } : [],
-  );
-  const { list, entries } = await appendPins(gate, phase.tally.pins, pins);
+  const { list, entries } = await appendPins(gate, phase.tally.pins, await explained(held, surveyed));
   const anyAwaited = phase.anyAwaited || entries.some(({ awaited }) => awaited);
-  held.enter({ ...next, tally: addToTally(phase.tally, list, entries), anyAwaited });
+  held.enter({ ...next, tally: addToTally(phase.tally, list, entries, held.manifest.payload), anyAwaited });
   return undefined;
 }
 
 /** Before a file is held against the producer, S3 is asked: it may have a version that the gate has not seen. */
 async function unreadKeys({ gate }: HeldDelivery, surveyed: readonly Surveyed[]): Promise<string[]> {
-  const unread = await inParallel(surveyed, gate.tuning.concurrency, async ({ item: { key }, pin }) => {
-    if (!pin) return [key];
+  const unread = await inParallel(surveyed, gate.tuning.concurrency, async ({ item, spellings, pin }) => {
+    if (!pin) return [item.key];
     if (!fails(pin) && !pin.awaited) return [];
-    const current = await gate.store.head({ bucket: gate.buckets.landing, key });
-    return current?.version === pin.file?.version ? [] : [key];
+    for (const { key, current } of spellings) {
+      const now = await gate.store.head({ bucket: gate.buckets.landing, key });
+      if (now?.version !== current?.version) return [key];
+    }
+    return [];
   });
   return unread.flat();
 }
 
-async function conclude(
-  held: HeldDelivery,
-  { tally, startedAt, anyAwaited, unread }: Judging,
-): Promise<Rest | undefined> {
-  const { gate, manifest } = held;
-  if (unread !== undefined) return restOnBacklog(held, matchingFromTheStart(held, unread));
+async function conclude(held: HeldDelivery, phase: Judging): Promise<Rest | undefined> {
+  const { gate, manifest, source } = held;
+  const { startedAt, anyAwaited, unread } = phase;
+  if (unread !== undefined) return restOnBacklog(held, matchingFromTheStart(held, [unread]));
   if (anyAwaited && startedAt < waitEndsAt(held)) return matchAgain(held);
 
+  // Events for the rest of a manifest can be late too.
+  if (manifest.quiet && (await adoptManifest(held, manifest.key))) return undefined;
+
+  const path = manifest.key.slice(source.prefix.length);
+  const totals = manifest.payload ? judgePayload(path, manifest.payload, phase.tally.payload) : [];
+  const tally = withOwnFindings(phase.tally, totals);
   if (tally.verdict === "fail" || anyAwaited) {
     const current = await gate.store.head({ bucket: gate.buckets.landing, key: manifest.key });
     if (current?.version !== manifest.version) {
       await requestInspection(gate, [manifest.key]);
-      return restOnBacklog(held, matchingFromTheStart(held, manifest.key));
+      return restOnBacklog(held, matchingFromTheStart(held, [manifest.key]));
     }
   }
   await held.commit((commit) => {
-    const judgement = recordJudgement(commit, tally, startedAt, held.source.contractVersion);
+    const judgement = recordJudgement(commit, tally, startedAt, source.contractVersion);
     commit.progress.phase =
       tally.verdict === "fail"
         ? { name: "quarantining", judgement, entries: emptyList(gate, held.id, "report"), refetchable: false }

@@ -1,50 +1,17 @@
 import { sha256Hex } from "../../digest/fingerprint.ts";
-import { isBehindListings, type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
-import { timerAt } from "../../ledger/items/timer.ts";
 import { Claim } from "../../manifest/claim.ts";
 import { requestInspection } from "../observe.ts";
 import { emptyList, readPage } from "../pages.ts";
 import { roleOf } from "../role.ts";
-import { waitStartOf } from "../wait.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
 import { unreadManifests } from "./landing-folder.ts";
-import { listingOf, withListing } from "./listings.ts";
-import { type Pin, pinOf } from "./pin.ts";
+import type { Pin } from "./pin.ts";
+import { type Surveyed, survey } from "./survey.ts";
 import { startTally } from "./tally.ts";
 
-export interface Surveyed {
-  readonly item: KeyItem;
-  /** Absent while the gate has yet to read the file. */
-  readonly pin: Pin | undefined;
-}
-
-/**
- * Lists the delivery on each key of a page, and holds what is known of them to their claims. A listing and a
- * measurement are writes to one item, so whichever comes second sees the other, and no arrival is missed.
- */
-export async function survey(held: HeldDelivery, page: number): Promise<Surveyed[]> {
-  const { gate, id, manifest } = held;
-  const keyOf = ({ path }: Claim) => held.progress.source.prefix + path;
-  const claims = await readPage(gate, manifest.claims, Claim, page);
-  const items = await gate.ledger.keys.updateEach(claims, keyOf, (claim) => (item = newKeyItem(keyOf(claim))) => {
-    const listed = item.listedBy.some((listing) => listing.delivery === id && listing.manifest === manifest.generation);
-    if (listed) return undefined;
-    const next = withListing(item, listingOf(id, manifest, claim));
-    const beingRead = next.timer && !next.current?.measurement;
-    if (beingRead || !isBehindListings(next)) return next;
-    // The request for another pass can be lost, and the pass can keep failing.
-    return { ...next, timer: timerAt(Math.min(next.timer?.dueAt ?? Infinity, gate.now() + gate.tuning.retryMs)) };
-  });
-
-  const { waitMs } = held.source.contract.delivery;
-  const context = { delivery: id, manifest, waitMs };
-  const starts = items.map((item) => (item?.current ? waitStartOf(item.current, waitMs) : 0));
-  held.enter(held.progress.phase, { waitsFrom: Math.max(manifest.waitsFrom, ...starts) });
-  return claims.map((claim, index) => {
-    const item = items[index] ?? newKeyItem(keyOf(claim));
-    return { item, pin: pinOf(claim, item, context) };
-  });
+export async function surveyPage(held: HeldDelivery, page: number): Promise<Surveyed[]> {
+  return survey(held, await readPage(held.gate, held.manifest.claims, Claim, page));
 }
 
 export function waitEndsAt(held: HeldDelivery): number {
@@ -52,13 +19,13 @@ export function waitEndsAt(held: HeldDelivery): number {
 }
 
 /** Matching goes from the last page to the first, since producers tend to upload in the order that they list. */
-export function matchingFromTheStart(held: HeldDelivery, awaiting?: string): PhaseNamed<"matching"> {
+export function matchingFromTheStart(held: HeldDelivery, awaiting?: string[]): PhaseNamed<"matching"> {
   return { name: "matching", page: held.manifest.claims.pages - 1, awaiting };
 }
 
 export async function joinPage(held: HeldDelivery, { page }: PhaseNamed<"joining">): Promise<void> {
   if (page === held.manifest.claims.pages) return held.enter(matchingFromTheStart(held));
-  await askForReadings(held, await survey(held, page));
+  await askForReadings(held, await surveyPage(held, page));
   held.enter({ name: "joining", page: page + 1 });
 }
 
@@ -66,6 +33,11 @@ export async function joinPage(held: HeldDelivery, { page }: PhaseNamed<"joining
 export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matching">): Promise<Rest | undefined> {
   const { gate } = held;
   if (page < 0) {
+    const { quiet } = held.manifest;
+    if (quiet && gate.now() < quiet.until) {
+      await showWhileResting(held, { name: "matching", page, awaiting: [] }, "waiting", quiet.summary);
+      return { until: quiet.until };
+    }
     // A file that changed after the verdict may belong to a manifest by another name, which must be heard first.
     if (held.manifest.standing === "quarantined" && gate.now() >= waitEndsAt(held)) {
       const unread = await unreadManifests(held);
@@ -76,12 +48,12 @@ export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matchi
     held.enter({ name: "judging", page: 0, startedAt: gate.now(), tally, anyAwaited: false });
     return undefined;
   }
-  const surveyed = await survey(held, page);
+  const surveyed = await surveyPage(held, page);
   const awaited = gate.now() < waitEndsAt(held) ? pickOne(surveyed.filter(({ pin }) => pin?.awaited)) : undefined;
   if (awaited?.pin) {
     await showWhileResting(
       held,
-      { name: "matching", page, awaiting: awaited.item.key },
+      { name: "matching", page, awaiting: awaited.spellings.map(({ key }) => key) },
       "waiting",
       waitingFor(held, awaited.pin),
     );
@@ -90,7 +62,7 @@ export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matchi
   const unread = pickOne(surveyed.filter(({ pin }) => !pin));
   if (unread) {
     await askForReadings(held, [unread]);
-    return restOnBacklog(held, { name: "matching", page, awaiting: unread.item.key });
+    return restOnBacklog(held, { name: "matching", page, awaiting: [unread.item.key] });
   }
   held.enter({ name: "matching", page: page - 1 });
   return undefined;

@@ -6,7 +6,7 @@ import type { PagedList } from "../../ledger/items/paged-list.ts";
 import { Claim } from "../../manifest/claim.ts";
 import { answers, Measurement, planForClaim } from "../../measure/measurement.ts";
 import { Finding, failure, verdictOf } from "../../rules/finding.ts";
-import { digestsMatch, judgeFile, type Observation } from "../../rules/judge-file.ts";
+import { digestsMatch, hasDigest, judgeFile, type Observation } from "../../rules/judge-file.ts";
 import type { Gate } from "../gate.ts";
 import { appendAll } from "../pages.ts";
 
@@ -33,6 +33,8 @@ export const Pin = z.object({
   awaited: z.boolean(),
   /** An earlier revision of this manifest was quarantined with these same bytes. */
   repeat: z.boolean(),
+  /** The other spellings of the claim's path, and whether a file was there. */
+  others: z.array(z.object({ key: z.string(), present: z.boolean() })).optional(),
   /** The producer sent it after this manifest's first verdict, so it may be the next delivery's file. */
   afterVerdict: z.boolean().optional(),
 });
@@ -87,7 +89,7 @@ export function pinOf(claim: Claim, item: KeyItem, context: PinContext): Pin | u
   const observation = observationOf(claim, item);
   if (content === undefined || !observation || isBehindListings(item)) return undefined;
 
-  const doubts = Object.keys(claim.digests).length === 0 ? [staleness, contest] : [];
+  const doubts = hasDigest(claim) ? [] : [staleness, contest];
   const findings = [...doubts.flatMap((doubt) => doubt(claim, item, context)), ...judgeFile(claim, observation)];
   const repeat = item.listedBy.some(({ delivery, judged }) => delivery === context.delivery && judged === content);
   const tied = observation.kind === "measured" && digestsMatch(claim, observation.measurement);

@@ -151,7 +151,7 @@ async function writeReport(held: HeldDelivery, { judgement, entries }: Quarantin
       : null,
     summary: summaryOf(judgement),
     fileCount: judgement.pins.count,
-    findings: picked(reported(), ({ findings }) => findings, manifest?.findings),
+    findings: picked(reported(), ({ findings }) => findings, judgement.ownFindings),
     failedFiles: picked(reported(), ({ failed }) => (failed ? [failed] : [])),
   });
   return name;

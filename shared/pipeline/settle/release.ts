@@ -38,15 +38,16 @@ export async function copyPage(held: HeldDelivery, phase: PhaseNamed<"copying">)
     ({ key }) => key,
     (pin) => (item) => item && released(held, item, pin),
   );
-  const copies = await inParallel(pins, gate.tuning.concurrency, (pin) => copy(held, pin));
-  const gone = pins.find((_, index) => !copies[index]);
+  const payload = pins.filter(({ claim }) => claim.role !== "control");
+  const copies = await inParallel(payload, gate.tuning.concurrency, (pin) => copy(held, pin));
+  const gone = payload.find((_, index) => !copies[index]);
   if (gone) {
     held.enter({ name: "aborting", page: 0, judgement, gone: gone.key });
     return held.save();
   }
   await showNewest(
     gate,
-    pins.map(({ key, file }) => ({ key, version: file?.version })),
+    payload.map(({ key, file }) => ({ key, version: file?.version })),
   );
   await noteJudged(gate, sightingsOf(pins), revision);
   await wakeFoldersThatHeld(held, items);
@@ -77,7 +78,7 @@ export async function abortPage(held: HeldDelivery, phase: PhaseNamed<"aborting"
   });
 }
 
-function released(held: HeldDelivery, item: KeyItem, { file, content }: Pin): KeyItem | undefined {
+function released(held: HeldDelivery, item: KeyItem, { claim, file, content }: Pin): KeyItem | undefined {
   if (!file) return undefined;
   const { generation, version, size } = file;
   const next = withRelease(withoutListing(item, held.id), {
@@ -86,6 +87,7 @@ function released(held: HeldDelivery, item: KeyItem, { file, content }: Pin): Ke
     version,
     size,
     content,
+    ended: claim.role === "control" ? "control" : undefined,
   });
   const quarantined =
     item.quarantined?.content === content || item.generation > generation ? item.quarantined : undefined;

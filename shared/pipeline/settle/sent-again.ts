@@ -1,15 +1,28 @@
 import { wantedOf } from "../../ledger/items/key-item.ts";
+import { verdictOf } from "../../rules/finding.ts";
 import { readPage } from "../pages.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
+import type { ReadManifest } from "./read-manifest.ts";
 import { Copy } from "./release.ts";
 
 /**
  * Whether a manifest with these bytes has just been released, and the verified bucket still shows that release.
  * Then a producer has only retried its upload, and a second event would make consumers load the data twice.
  */
-export async function isSentAgain({ gate, progress }: HeldDelivery, sha256: string | undefined): Promise<boolean> {
+export async function isSentAgain(
+  { gate, progress }: HeldDelivery,
+  read: ReadManifest & { print: string },
+): Promise<boolean> {
   const { manifest, lastReleased } = progress;
-  if (!lastReleased || manifest?.version !== lastReleased.manifestVersion || manifest.sha256 !== sha256) return false;
+  if (!lastReleased || manifest?.generation !== lastReleased.manifest) return false;
+  if (manifest.sha256 !== read.sha256 || manifest.print !== read.print || verdictOf(read.findings) === "fail")
+    return false;
+  // A bag's tag files go out with it, so new ones make a new release.
+  const tags = new Map(
+    read.claims.flatMap(({ path, role, digests }) =>
+      role === "tag" ? [[progress.source.prefix + path, digests]] : [],
+    ),
+  );
   for (let page = 0; page < lastReleased.copies.pages; page++) {
     const copies = await readPage(gate, lastReleased.copies, Copy, page);
     const items = await gate.ledger.keys.getMany(copies.map(({ file }) => file.key));
@@ -17,6 +30,10 @@ export async function isSentAgain({ gate, progress }: HeldDelivery, sha256: stri
       (item, index) => item && wantedOf(item)?.content === copies[index]?.file.digests.sha256,
     );
     if (!isShown) return false;
+    for (const { file } of copies) {
+      const claimed = Object.values(tags.get(file.key) ?? {});
+      if (claimed.every((digest) => Object.values(file.digests).includes(digest))) tags.delete(file.key);
+    }
   }
-  return true;
+  return tags.size === 0;
 }

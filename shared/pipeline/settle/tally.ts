@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { PagedList } from "../../ledger/items/paged-list.ts";
 import type { Judgement, Tally } from "../../ledger/items/phase.ts";
+import type { Payload } from "../../manifest/reading.ts";
 import { type Finding, type FindingCode, verdictOf, worstOf } from "../../rules/finding.ts";
 import type { Commit } from "./commit.ts";
 import { manifestPart } from "./documents.ts";
@@ -23,29 +24,41 @@ export function firstFindings(findings: readonly Finding[]): Finding[] {
 
 /** `findings` are the manifest's own. */
 export function startTally(pins: PagedList, findings: readonly Finding[]): Tally {
+  const sums = { bytes: 0, payload: { files: 0, bytes: 0 }, failedFiles: 0, findingCount: 0 };
+  const times = { lastChangeAt: 0, lastOverwriteOfUnreleasedAt: 0 };
+  const empty: Tally = { pins, verdict: "pass", findings: [], ownFindings: [], failsAnew: false, ...sums, ...times };
+  return withOwnFindings(empty, findings);
+}
+
+export function withOwnFindings(tally: Tally, findings: readonly Finding[]): Tally {
   const verdict = verdictOf(findings);
   return {
-    pins,
-    bytes: 0,
-    verdict,
-    failedFiles: 0,
-    findings: firstFindings(findings),
-    findingCount: findings.length,
-    failsAnew: verdict === "fail",
-    lastChangeAt: 0,
-    lastOverwriteOfUnreleasedAt: 0,
+    ...tally,
+    verdict: worstOf([tally.verdict, verdict]),
+    findings: firstFindings([...tally.findings, ...findings]),
+    ownFindings: firstFindings([...tally.ownFindings, ...findings]),
+    findingCount: tally.findingCount + findings.length,
+    // Totals are off whenever a file is, and then say nothing new.
+    failsAnew: tally.failsAnew || (verdict === "fail" && tally.failedFiles === 0),
   };
 }
 
 /** `list` is the tally's list of pins, with `pins` added. */
-export function addToTally(tally: Tally, list: PagedList, pins: readonly Pin[]): Tally {
+export function addToTally(tally: Tally, list: PagedList, pins: readonly Pin[], payload?: Payload): Tally {
   const findings = pins.flatMap((pin) => pin.findings);
   const failing = pins.filter(fails);
   const files = pins.flatMap(({ file }) => file ?? []);
   const latest = (time: number, { changedAt }: { changedAt: number }) => Math.max(time, changedAt);
+  const bytesOf = (some: readonly Pin[]) => some.reduce((bytes, { file }) => bytes + (file?.size ?? 0), 0);
+  // Two claims can come to mean one key, which is still one file.
+  const inPayload = [...new Map(pins.map((pin) => [pin.key, pin])).values()].filter(
+    ({ file, claim }) => file && payload && claim.path.startsWith(payload.prefix),
+  );
   return {
+    ...tally,
     pins: list,
-    bytes: files.reduce((bytes, { size }) => bytes + size, tally.bytes),
+    bytes: tally.bytes + bytesOf(pins.filter(({ claim }) => claim.role !== "control")),
+    payload: { files: tally.payload.files + inPayload.length, bytes: tally.payload.bytes + bytesOf(inPayload) },
     verdict: worstOf([tally.verdict, verdictOf(findings)]),
     failedFiles: tally.failedFiles + failing.length,
     findings: firstFindings([...tally.findings, ...findings]),
@@ -66,10 +79,11 @@ export function summaryOf({ verdict, pins, failedFiles, findings, findingCount }
   if (verdict !== "fail") {
     return `${counted(pins.count, "file")} passed${verdict === "warn" ? `, with ${counted(findingCount, "finding")}` : ""}.`;
   }
-  // A wrong size or count says more than a wrong digest.
+  // A diagnosis, or a wrong size or count, says more than a wrong digest.
   const [first] = findings;
   const telling = findings.find(({ file, code }) => file === first?.file && TELLING.includes(code));
-  const cause = (telling ?? first)?.message ?? "";
+  const cause =
+    (findings.find(({ file, diagnosis }) => file === first?.file && diagnosis) ?? telling ?? first)?.message ?? "";
   return failedFiles > 1
     ? `${failedFiles.toLocaleString("en-US")} of ${counted(pins.count, "file")} failed. ${cause}`
     : cause;

@@ -12,7 +12,9 @@ export async function watchPage(held: HeldDelivery, { page }: PhaseNamed<"watchi
   if (held.manifestKey === null) return closeListedSince(held);
   const quarantined = held.progress.failed.at(-1);
   if (!quarantined || page === quarantined.pins.pages) return held.enter({ name: "idle" });
-  if (await anyOnPage(held, quarantined, page, hasChanged)) return openNextRevision(held);
+  const pins = await readPage(held.gate, quarantined.pins, Pin, page);
+  if ((await anyOf(held, pins, hasChanged)) || (await hasOtherSpellingChanged(held, pins)))
+    return openNextRevision(held);
   held.enter({ name: "watching", page: page + 1 });
 }
 
@@ -35,20 +37,23 @@ async function closeListedSince(held: HeldDelivery): Promise<void> {
   const mended: FailedRevision[] = [];
   for (const failed of held.progress.failed) {
     let page = failed.pins.pages - 1;
-    while (page >= 0 && !(await anyOnPage(held, failed, page, unreleased))) page--;
+    while (page >= 0 && !(await anyOf(held, await readPage(held.gate, failed.pins, Pin, page), unreleased))) page--;
     if (page < 0) mended.push(failed);
   }
   held.enter({ name: "idle" });
   if (mended.length > 0) await held.commit((commit) => closeMended(commit, mended, "A manifest came for its files."));
 }
 
-async function anyOnPage(
+async function hasOtherSpellingChanged(held: HeldDelivery, pins: readonly Pin[]): Promise<boolean> {
+  const others = pins.flatMap(({ others }) => others ?? []);
+  return anyOf(held, others, ({ present }, { current }) => present !== (current !== null));
+}
+
+async function anyOf<Pinned extends { key: string }>(
   { gate }: HeldDelivery,
-  { pins: list }: FailedRevision,
-  page: number,
-  test: (pin: Pin, item: KeyItem) => boolean,
+  pins: readonly Pinned[],
+  test: (pin: Pinned, item: KeyItem) => boolean,
 ): Promise<boolean> {
-  const pins = await readPage(gate, list, Pin, page);
   const items = await gate.ledger.keys.getMany(pins.map(({ key }) => key));
   return pins.some((pin, index) => {
     const item = items[index];
