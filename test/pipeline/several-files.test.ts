@@ -136,6 +136,7 @@ describe("a source with no manifests", () => {
   it("releases a batch when its marker has come and the folder is quiet, and no later file on that marker", async () => {
     const contract = { source: "archive", manifest: { from: "objects", marker: "_SUCCESS" } };
     const gate = await after({ "1/part-0": "a", "1/_SUCCESS": "", "1/day=2/part-1": "b" }, contract);
+    await gate.wait(MINUTE);
     await gate.send("archive/", { "1/part-2": "c" });
     await gate.wait(2 * HOUR);
     expect(gate.shown("verified")).toEqual({ "archive/1/part-0": "a", "archive/1/day=2/part-1": "b" });
