@@ -1,17 +1,23 @@
 import type { Colors } from "picocolors/types.js";
 import { printable } from "../cli/terminal-text.ts";
 import type { LogFields, LogLevel, Telemetry } from "../shared/telemetry/telemetry.ts";
+import { UnlistedFolders } from "./unlisted-folders.ts";
 
 /** Tells a person what the gate logs: a line for each thing that happens to a delivery, and for each fault. */
 export function narration(print: (line: string) => void, colors: Colors): Telemetry {
+  function tell(level: LogLevel, what: string, fields: LogFields): void {
+    const time = new Date().toTimeString().slice(0, 8);
+    print([colors.dim(time), colors[colorOf(level, what)](what.padEnd(11)), ...particulars(fields)].join("  "));
+  }
+  const unlisted = new UnlistedFolders((folder, summary) => tell("info", "waiting", { folder, summary }));
+
   return {
     log(level, message, fields = {}) {
+      if (message === "file unlisted") return unlisted.noteFile(fields);
+      if (message.startsWith("delivery ") || message === "manifest ignored") unlisted.noteDelivery(fields);
       if (level === "debug") return;
       if (level === "info" && fields.summary === undefined) return;
-      const time = new Date().toTimeString().slice(0, 8);
-      const what = message.replace(/^(delivery|file) /, "");
-      const parts = [colors.dim(time), colors[colorOf(level, what)](what.padEnd(11)), ...particulars(fields)];
-      print(parts.join("  "));
+      tell(level, message.replace(/^(delivery|file|manifest) /, ""), fields);
     },
     // Metrics are for CloudWatch. Here the lines above say the same.
     count() {},

@@ -20,6 +20,9 @@ Examples:
 const FATES: Record<Exclude<FileVersion["fate"], "judged">, string> = {
   superseded: "Superseded: it was replaced or deleted before it was judged.",
   unchanged: "Ignored: these bytes had been sent before.",
+  ignored: "Ignored by rule: its name is that of a system or temporary file, or the contract's `ignore` matches it.",
+  "no-source":
+    "It lies in no source's folder, so no manifest can list it, and it goes to quarantine. Send it as SOURCE/NAME.",
   checking: "Being read.",
   "waiting-for-manifest": "Still waiting for a manifest that lists it.",
   "waiting-for-delivery": "Listed by a manifest, and waiting for the verdict on its delivery.",

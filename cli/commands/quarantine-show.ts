@@ -1,12 +1,16 @@
+import { join } from "node:path";
 import type { Command } from "commander";
 import type { Colors } from "picocolors/types.js";
+import { mirroredFile } from "../../local/folders/mirror-path.ts";
 import { parseRevisionId } from "../../shared/ledger/ids.ts";
+import { adviceOnIdStart } from "../../shared/review/id-start.ts";
 import { DeliveryDetail } from "../../shared/review/responses.ts";
+import type { ObjectName } from "../../shared/storage/object-store.ts";
 import { findingLines } from "../findings-text.ts";
 import { type Io, UsageError } from "../io.ts";
 import { ask } from "../review/ask.ts";
 import { counted, deliveryName, statusText, timeText } from "../review/delivery-text.ts";
-import { connectionTo, type GateOptions, gateCommand, suggestion } from "../review/gate-options.ts";
+import { chosenGate, connectionTo, type GateOptions, gateCommand, suggestion } from "../review/gate-options.ts";
 import { printable } from "../terminal-text.ts";
 
 const EXAMPLES = `
@@ -14,9 +18,16 @@ Examples:
   smartrun quarantine show 3f9a1c0b7d2e4f6a8b5c-1
   smartrun quarantine show 3f9a1c0b7d2e4f6a8b5c-1 --stack Smartrun --json`;
 
-const s3Url = (bucket: string, key: string) => printable(`s3://${bucket}/${key}`);
+/** Where the user can open an object. */
+type Place = (role: "verified" | "quarantine", object: ObjectName) => string;
 
-function overview({ delivery, incident, receipt }: DeliveryDetail, colors: Colors): string[] {
+function placeOn(options: GateOptions): Place {
+  const gate = chosenGate(options);
+  return (role, { bucket, key }) =>
+    printable("folder" in gate ? mirroredFile(join(gate.folder, role), key) : `s3://${bucket}/${key}`);
+}
+
+function overview({ delivery, incident, receipt }: DeliveryDetail, place: Place, colors: Colors): string[] {
   const field = (label: string, value: string) => `${colors.dim(label.padEnd(8))}  ${value}`;
   return [
     `${colors.bold(deliveryName(delivery))}  ${statusText(delivery.state, colors)}`,
@@ -27,7 +38,7 @@ function overview({ delivery, incident, receipt }: DeliveryDetail, colors: Color
     field("opened", timeText(delivery.openedAt)),
     field("updated", timeText(delivery.updatedAt)),
     ...(incident ? [field("incident", `${printable(incident.id)} (${incident.state})`)] : []),
-    ...(receipt ? [field("receipt", s3Url(receipt.bucket, receipt.key))] : []),
+    ...(receipt ? [field("receipt", place("verified", receipt))] : []),
   ];
 }
 
@@ -48,24 +59,24 @@ function refetchSection({ refetch }: DeliveryDetail): string[] {
   return refetch.more ? [...lines, "and more files"] : lines;
 }
 
-function quarantineSection({ quarantine }: DeliveryDetail): string[] {
+function quarantineSection({ quarantine }: DeliveryDetail, place: Place): string[] {
   if (!quarantine) return [];
   const { bucket, report, reportLost, copies, copyCount } = quarantine;
   return [
-    `report  ${s3Url(bucket, report)}${reportLost ? " (deleted or changed since it was written)" : ""}`,
-    ...copies.map(({ copy }) => `copy    ${s3Url(bucket, copy)}`),
+    `report  ${place("quarantine", { bucket, key: report })}${reportLost ? " (deleted or changed since it was written)" : ""}`,
+    ...copies.map(({ copy }) => `copy    ${place("quarantine", { bucket, key: copy })}`),
     ...(copyCount > copies.length ? [`and ${counted(copyCount - copies.length, "more file")} in the report`] : []),
   ];
 }
 
-function detailLines(detail: DeliveryDetail, colors: Colors): string[] {
+function detailLines(detail: DeliveryDetail, place: Place, colors: Colors): string[] {
   const section = (title: string, lines: readonly string[]) =>
     lines.length === 0 ? [] : ["", colors.bold(title), ...lines.map((line) => `  ${line}`)];
   return [
-    ...overview(detail, colors),
+    ...overview(detail, place, colors),
     ...section("Findings", findingsSection(detail, colors)),
     ...section("Re-fetch", refetchSection(detail)),
-    ...section("In quarantine", quarantineSection(detail)),
+    ...section("In quarantine", quarantineSection(detail, place)),
   ];
 }
 
@@ -77,11 +88,12 @@ export function quarantineShowCommand(io: Io): Command {
     .action(async (id: string, options: GateOptions) => {
       if (!parseRevisionId(id)) {
         const list = suggestion(["quarantine", "list"], options);
-        throw new UsageError(`"${printable(id)}" is not a delivery's id. Find the id with: ${list}`);
+        const cause = adviceOnIdStart(id) ?? `"${printable(id)}" is not a delivery's id.`;
+        throw new UsageError(`${cause} Find the id with: ${list}`);
       }
       const detail = await ask(await connectionTo(options), DeliveryDetail, `/deliveries/${id}`);
       if (options.json) return io.json(detail);
-      io.out(detailLines(detail, io.colors).join("\n"));
+      io.out(detailLines(detail, placeOn(options), io.colors).join("\n"));
       io.err(`\nSee its records: ${suggestion(["history", id], options)}`);
     });
 }

@@ -44,9 +44,13 @@ export class Canary {
     return ask(this.#gate.review, CanaryProgress, "/health/canary", { key: this.fileKey });
   }
 
+  manifestProgress(): Promise<CanaryProgress> {
+    return ask(this.#gate.review, CanaryProgress, "/health/canary", { key: this.manifestKey });
+  }
+
   /** The messages about it that the alerts and events queues have accepted. */
   async messages(): Promise<CanaryProgress["sent"]> {
-    return (await ask(this.#gate.review, CanaryProgress, "/health/canary", { key: this.manifestKey })).sent;
+    return (await this.manifestProgress()).sent;
   }
 
   history(): Promise<DeliveryHistory> {

@@ -1,5 +1,5 @@
 import { CANARY } from "../../shared/contract/sources.ts";
-import { DeliveryList } from "../../shared/review/responses.ts";
+import { type CanaryProgress, DeliveryList } from "../../shared/review/responses.ts";
 import { ask } from "../review/ask.ts";
 import { Canary } from "./canary.ts";
 import { check, type Examination, eventually } from "./examination.ts";
@@ -33,20 +33,24 @@ export async function mendEarlierDrills(exam: Examination): Promise<void> {
   await check(exam, "earlier-drills", mendAll, `See: ${exam.command("quarantine", "list", "--source", CANARY.name)}`);
 }
 
-/** Only the file is sent twice: a new version of a manifest is a new revision, whatever it holds. */
 async function duplicate(canary: Canary, { timeoutMs }: Examination): Promise<string> {
   await canary.sendManifest();
   await canary.sendFile();
   await eventually(timeoutMs, () => accepted(canary, RELEASE));
 
-  const again = await canary.sendFile();
+  const [file, manifest] = [await canary.sendFile(), await canary.sendManifest()];
   await eventually(timeoutMs, async () => {
-    const fate = (await canary.fileProgress()).versions.find(({ version }) => version === again)?.fate;
-    if (fate !== "unchanged") throw new Error(`The second copy was not passed over: it is ${fate ?? "unseen"}.`);
+    requirePassedOver("file", file, await canary.fileProgress());
+    requirePassedOver("manifest", manifest, await canary.manifestProgress());
   });
   const types = (await canary.messages()).map(({ type }) => type).join(", ");
   if (types !== RELEASE) throw new Error(`One release and no alert were due, but the gate sent ${types}.`);
-  return "A file sent twice was released once, with no alert.";
+  return "A delivery sent twice was released once, with no alert.";
+}
+
+function requirePassedOver(what: string, version: string, { versions }: CanaryProgress): void {
+  const fate = versions.find((each) => each.version === version)?.fate ?? "unseen";
+  if (fate !== "unchanged") throw new Error(`The second copy of the ${what} was not passed over: it is ${fate}.`);
 }
 
 async function late(canary: Canary, exam: Examination): Promise<string> {

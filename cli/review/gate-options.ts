@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Command, Option } from "commander";
 import { UsageError } from "../io.ts";
 import type { Connection } from "./connection.ts";
@@ -28,7 +27,7 @@ export function chosenGate({ local, stack }: GateOptions): { stack: string } | {
   // An unset shell variable must not pick another gate.
   if (local === "" || stack === "") throw new UsageError(`--${local === "" ? "local" : "stack"} needs a value.`);
   if (stack !== undefined) return { stack };
-  if (local === undefined && !existsSync(join(DEFAULT_FOLDER, "stack.json"))) {
+  if (local === undefined && !existsSync(DEFAULT_FOLDER)) {
     throw new UsageError(
       `Say which gate to ask: --local DIR or --stack NAME. To start one here: smartrun local --data ${DEFAULT_FOLDER}`,
     );

@@ -11,7 +11,8 @@ export const LoopbackUrl = z.url({ protocol: /^http$/, hostname: /^(127\.0\.0\.1
 const StackFile = z.object({ endpoints: z.object({ console: LoopbackUrl }) });
 
 const startCommand = (folder: string) => `smartrun local --data ${shellWord(folder)}`;
-const notRunning = (folder: string) => `No gate is running in ${folder}. Start one with: ${startCommand(folder)}`;
+export const notRunning = (folder: string) =>
+  `No gate is running in ${folder}. Start one with: ${startCommand(folder)}`;
 
 export async function readGateFile<T>(folder: string, name: string, parse: (text: string) => T): Promise<T> {
   const path = join(folder, name);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
 import { sha256Hex } from "../../shared/digest/fingerprint.ts";
@@ -13,17 +14,31 @@ function isPlainName(name: string): boolean {
   return !["", ".", ".."].includes(name) && Buffer.byteLength(name) <= MAX_NAME_BYTES && !UNSAFE.test(name);
 }
 
+function isPlain(key: string): boolean {
+  const names = key.split("/");
+  return names.every(isPlainName) && names[0]?.toLowerCase() !== RENAMED;
+}
+
+function renamedPath(key: string): string {
+  const ending = key.slice(key.lastIndexOf("/") + 1).slice(-100);
+  return `${RENAMED}/${sha256Hex(key).slice(0, 16)}-${ending.replace(/[^\w.-]/g, "_")}`;
+}
+
+/** Where a key's file is, or is about to be. */
+export function mirroredFile(root: string, key: string): string {
+  const renamed = path.join(root, renamedPath(key));
+  return isPlain(key) && !existsSync(renamed) ? path.join(root, key) : renamed;
+}
+
 /**
  * Where a key's file is to go, with its folders made: the key itself, if that is a safe path and it is free.
  * Otherwise a name of its own, which ends as the key does, so that the file still opens in the right program.
  */
 export async function freePathFor(root: string, key: string): Promise<string> {
-  const names = key.split("/");
-  const isPlain = names.every(isPlainName) && names[0]?.toLowerCase() !== RENAMED;
-  if (isPlain && (await makeFoldersFor(root, key)) && (await kindOf(path.join(root, key))) === "absent") return key;
+  if (isPlain(key) && (await makeFoldersFor(root, key)) && (await kindOf(path.join(root, key))) === "absent")
+    return key;
 
-  const ending = key.slice(key.lastIndexOf("/") + 1).slice(-100);
-  const renamed = `${RENAMED}/${sha256Hex(key).slice(0, 16)}-${ending.replace(/[^\w.-]/g, "_")}`;
+  const renamed = renamedPath(key);
   if (await makeFoldersFor(root, renamed)) return renamed;
   throw new Error(`${path.join(root, RENAMED)} is not a folder. Delete it.`);
 }

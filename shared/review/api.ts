@@ -8,6 +8,7 @@ import { errorFields } from "../telemetry/telemetry.ts";
 import { manifestHistory, revisionHistory } from "./delivery-history.ts";
 import { fileHistory } from "./file-history.ts";
 import { canaryProgress, sweepHealth } from "./health.ts";
+import { adviceOnIdStart } from "./id-start.ts";
 import { describeDelivery, listDeliveries, type ReviewServices } from "./queries.ts";
 import { DEFAULT_ROWS, type ErrorResponse, MAX_ROWS } from "./responses.ts";
 
@@ -99,16 +100,16 @@ export function reviewApi(services: ReviewServices, identify: (context: Context)
 
   api.get("/api/history", valid("query", KeyQuery), async (context) => {
     const { key, cursor } = context.req.valid("query");
-    const history = (await manifestHistory(ledger, key, cursor)) ?? (await fileHistory(ledger, key, cursor));
+    const history = (await manifestHistory(ledger, key, cursor)) ?? (await fileHistory(services, key, cursor));
     if (history) return context.json(history);
     const advice = "Give its whole key in the landing bucket; one that has only just arrived may still be queued.";
-    return refuse(context, "not-found", `The ledger has nothing on ${key}. ${advice}`);
+    return refuse(context, "not-found", adviceOnIdStart(key) ?? `The ledger has nothing on ${key}. ${advice}`);
   });
 
   api.get("/api/health/sweep", async (context) => context.json(await sweepHealth(ledger, services.now())));
 
   api.get("/api/health/canary", valid("query", CanaryQuery), async (context) =>
-    context.json(await canaryProgress(ledger, context.req.valid("query").key)),
+    context.json(await canaryProgress(services, context.req.valid("query").key)),
   );
 
   api.all("/api/*", (context) =>

@@ -5,12 +5,15 @@ import type { LedgerRecord } from "../ledger/items/record.ts";
 import type { Revision } from "../ledger/items/revision.ts";
 import type { TrailEntry } from "../ledger/items/trail.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { recognise } from "../manifest/recognise.ts";
 import { newestRevision, recordPage } from "./delivery-history.ts";
+import type { ReviewServices } from "./queries.ts";
 import { DeliveryRow, type FileHistory, type FileVersion } from "./responses.ts";
 
 const VERSIONS_PER_PAGE = 50;
 const CONCURRENCY = 8;
 
+type Services = Pick<ReviewServices, "ledger" | "sources">;
 type Fate = Pick<FileVersion, "fate"> & { readonly rows: readonly Revision[] };
 
 /** The trail, and after it the current version where that still waits and so has no entry. */
@@ -22,8 +25,17 @@ function versionsOf(item: KeyItem | undefined, trail: readonly TrailEntry[]): re
   return [...trail, { key: item.key, version, seenAt, sha256: measurement?.digests.sha256, revisions: [] }];
 }
 
-async function fateOfWaiting(ledger: Ledger, item: KeyItem): Promise<Fate> {
+async function fateOfWaiting({ ledger, sources }: Services, item: KeyItem): Promise<Fate> {
+  const source = sources.of(item.key);
+  if (!source) return { fate: "no-source", rows: [] };
+  const rows = await revisionsThatAwait(ledger, item);
+  const path = item.key.slice(source.prefix.length);
+  if (rows.length === 0 && recognise(path, source.contract).kind === "ignored") return { fate: "ignored", rows };
   if (contentOf(item) === undefined) return { fate: "checking", rows: [] };
+  return { fate: rows.length > 0 ? "waiting-for-delivery" : "waiting-for-manifest", rows };
+}
+
+async function revisionsThatAwait(ledger: Ledger, item: KeyItem): Promise<Revision[]> {
   const listers = await ledger.deliveries.getMany(item.listedBy.map(({ delivery }) => delivery));
   const rows: Revision[] = [];
   for (const [index, delivery] of listers.entries()) {
@@ -34,16 +46,16 @@ async function fateOfWaiting(ledger: Ledger, item: KeyItem): Promise<Fate> {
     const row = await newestRevision(ledger, delivery);
     if (row) rows.push(row);
   }
-  return { fate: rows.length > 0 ? "waiting-for-delivery" : "waiting-for-manifest", rows };
+  return rows;
 }
 
-async function fateOf(ledger: Ledger, entry: TrailEntry, item: KeyItem | undefined): Promise<Fate> {
+async function fateOf(services: Services, entry: TrailEntry, item: KeyItem | undefined): Promise<Fate> {
   if (entry.revisions.length > 0) {
-    const rows = await ledger.revisions.getMany(entry.revisions);
+    const rows = await services.ledger.revisions.getMany(entry.revisions);
     return { fate: "judged", rows: rows.filter((row) => row !== undefined) };
   }
   if (entry.skipped) return { fate: entry.skipped, rows: [] };
-  return entry.version === item?.current?.version ? fateOfWaiting(ledger, item) : { fate: "superseded", rows: [] };
+  return entry.version === item?.current?.version ? fateOfWaiting(services, item) : { fate: "superseded", rows: [] };
 }
 
 /** Follows one delivery's chain back from its end to the earliest judgement of `rows`, and keeps their records. */
@@ -63,7 +75,8 @@ async function recordsOfRevisions(ledger: Ledger, delivery: string, rows: readon
 }
 
 /** The newest versions of a landing key, or those before the `before`th. Undefined where the gate never saw one. */
-export async function fileHistory(ledger: Ledger, key: string, before?: number): Promise<FileHistory | undefined> {
+export async function fileHistory(services: Services, key: string, before?: number): Promise<FileHistory | undefined> {
+  const { ledger } = services;
   const item = await ledger.keys.get(key);
   const all = versionsOf(item, await ledger.trailOf(key));
   if (!item && all.length === 0) return undefined;
@@ -72,7 +85,7 @@ export async function fileHistory(ledger: Ledger, key: string, before?: number):
   const start = Math.max(0, end - VERSIONS_PER_PAGE);
   const fates = await inParallel(all.slice(start, end), CONCURRENCY, async (entry) => ({
     entry,
-    ...(await fateOf(ledger, entry, item)),
+    ...(await fateOf(services, entry, item)),
   }));
 
   const judges = fates.flatMap(({ fate, rows }) => (fate === "judged" ? rows : []));

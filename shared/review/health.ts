@@ -1,6 +1,7 @@
 import { NO_SIGNS } from "../ledger/items/signs.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { fileHistory } from "./file-history.ts";
+import type { ReviewServices } from "./queries.ts";
 import type { CanaryProgress, SweepHealth } from "./responses.ts";
 
 export async function sweepHealth(ledger: Ledger, now: number): Promise<SweepHealth> {
@@ -8,9 +9,9 @@ export async function sweepHealth(ledger: Ledger, now: number): Promise<SweepHea
   return { quietMs: last ? Math.max(0, now - last.endedAt) : null };
 }
 
-export async function canaryProgress(ledger: Ledger, key: string): Promise<CanaryProgress> {
+export async function canaryProgress(services: ReviewServices, key: string): Promise<CanaryProgress> {
   // The signs are read last, so that they are no older than the fates.
-  const history = await fileHistory(ledger, key);
-  const signs = await ledger.canarySigns.get(key);
+  const history = await fileHistory(services, key);
+  const signs = await services.ledger.canarySigns.get(key);
   return { ...(signs ?? NO_SIGNS), versions: history?.versions ?? [] };
 }

@@ -1,4 +1,5 @@
 import { Report } from "../../events/documents.ts";
+import type { Sources } from "../contract/sources.ts";
 import { deliveryOfRevision } from "../ledger/ids.ts";
 import type { LedgerRecord } from "../ledger/items/record.ts";
 import type { Ledger, RevisionQuery } from "../ledger/ledger.ts";
@@ -9,6 +10,7 @@ import { type DeliveryDetail, type DeliveryList, DeliveryRow, IncidentRow } from
 
 export interface ReviewServices {
   readonly ledger: Ledger;
+  readonly sources: Sources;
   readonly store: ObjectStore;
   readonly buckets: Buckets;
   readonly telemetry: Telemetry;

@@ -73,7 +73,16 @@ export const FileVersion = z.object({
   seenAt: z.iso.datetime(),
   sha256: z.string().optional(),
   current: z.boolean(),
-  fate: z.enum(["judged", "superseded", "unchanged", "checking", "waiting-for-manifest", "waiting-for-delivery"]),
+  fate: z.enum([
+    "judged",
+    "superseded",
+    "unchanged",
+    "ignored",
+    "no-source",
+    "checking",
+    "waiting-for-manifest",
+    "waiting-for-delivery",
+  ]),
   /** The revisions that judged it, or that it waits in. */
   deliveries: z.array(DeliveryRow),
 });

@@ -90,9 +90,20 @@ describe("smartrun quarantine", () => {
   it("shows the cause, the re-fetch attempts and the copies", async () => {
     const { id } = await gate.quarantine("lab/SHA256SUMS", [mismatchOf("a.csv")]);
     const { stdout } = await smartrun("quarantine", "show", id);
-    for (const text of ["digest-mismatch a.csv", "(escalated)", "answered 403", "gave up", "s3://quarantine/q/a.csv"]) {
+    for (const text of [
+      "digest-mismatch a.csv",
+      "(escalated)",
+      "answered 403",
+      "gave up",
+      join(folder, "quarantine/q/a.csv"),
+    ]) {
       expect(stdout).toContain(text);
     }
+  });
+
+  it.each([["quarantine", "show"], ["history"]])("says that %s needs the whole id", async (...words) => {
+    const { id } = await gate.release("lab/SHA256SUMS");
+    expect(await smartrun(...words, id.slice(0, 8))).toEqual(refusal("The whole id is needed"));
   });
 
   it("refuses what is not an id, and an id that is unknown", async () => {
@@ -122,6 +133,14 @@ describe("smartrun history", () => {
     const key = "lab/../a b+%20&#?'é.csv";
     await gate.addVersion(key, "v1");
     expect((await smartrun("history", key)).stdout).toContain("Still waiting for a manifest");
+  });
+
+  it.each([
+    ["lab/.DS_Store", "Ignored by rule"],
+    ["stray.csv", "no source's folder"],
+  ])("says of %s that no manifest is awaited", async (key, words) => {
+    await gate.addVersion(key, "v1");
+    expect((await smartrun("history", key)).stdout).toContain(words);
   });
 
   it("exits with 1 when the chain is broken", async () => {
@@ -157,6 +176,8 @@ describe("finding the embedded gate", () => {
       process.chdir(parent);
       expect((await bare("status")).status).toBe(0);
       expect(await bare("status", "--stack", "")).toEqual(refusal("--stack needs a value"));
+      await rm(join(folder, "stack.json"));
+      expect(await bare("status")).toEqual(refusal("No gate is running in .smartrun"));
       process.chdir(folder);
       expect(await bare("status")).toEqual(refusal("--local DIR or --stack NAME"));
     } finally {

@@ -1,4 +1,5 @@
 import { Report } from "../../events/documents.ts";
+import { loadSources } from "../../shared/contract/sources.ts";
 import { dynamoTable } from "../../shared/ledger/dynamo-table.ts";
 import { deliveryOfManifest, revisionId } from "../../shared/ledger/ids.ts";
 import { newKeyItem } from "../../shared/ledger/items/key-item.ts";
@@ -63,7 +64,7 @@ export async function reviewedGate() {
       manifest: {
         ...manifest,
         ...{ generation: number, size: 1, claims: NO_PAGES, findings: [], metadata: {}, print: "", standing },
-        ...{ refetched: false, arrivedAt: time, lastArrivalAt: time },
+        ...{ refetched: false, arrivedAt: time, waitsFrom: time },
       },
       revision: { number, openedAt: time, shown: state, pending: false },
       ...{ seenGeneration: number, failed: [], lastRecord, commits: number },
@@ -131,7 +132,7 @@ export async function reviewedGate() {
   }
 
   return {
-    services: { ledger, store, buckets },
+    services: { ledger, store, buckets, sources: loadSources([], { allowLoopback: false }) },
     objects,
     addRevision,
     release,
