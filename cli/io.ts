@@ -1,4 +1,5 @@
 import type { Colors } from "picocolors/types.js";
+import type { Progress } from "../shared/verify/progress.ts";
 
 /** All that a command may do to its process. Text that came from outside goes through `printable` first. */
 export interface Io {
@@ -10,6 +11,8 @@ export interface Io {
   json(value: unknown): void;
   /** Asks a yes-or-no question on stderr. Where no terminal can answer, that is no. */
   confirm(question: string): Promise<boolean>;
+  /** Shows a bar on stderr while `work` runs, if that is a terminal. */
+  withProgress<Result>(label: string, work: (progress: Progress) => Promise<Result>): Promise<Result>;
   readonly colors: Colors;
   /** Whether stdout is a terminal. */
   readonly isTerminal: boolean;

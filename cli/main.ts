@@ -2,8 +2,10 @@
 import { doctorCommand } from "./commands/doctor.ts";
 import { historyCommand } from "./commands/history.ts";
 import { localCommand } from "./commands/local.ts";
+import { manifestCommand } from "./commands/manifest.ts";
 import { quarantineCommand } from "./commands/quarantine.ts";
 import { redriveCommand } from "./commands/redrive.ts";
+import { sendCommand } from "./commands/send.ts";
 import { statusCommand } from "./commands/status.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { processIo } from "./process-io.ts";
@@ -19,7 +21,17 @@ process.on("uncaughtException", (error) => {
 });
 
 await run(
-  [verifyCommand, localCommand, statusCommand, historyCommand, quarantineCommand, doctorCommand, redriveCommand],
+  [
+    verifyCommand,
+    manifestCommand,
+    sendCommand,
+    localCommand,
+    statusCommand,
+    historyCommand,
+    quarantineCommand,
+    doctorCommand,
+    redriveCommand,
+  ],
   process.argv.slice(2),
   processIo(),
 );

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import picocolors from "picocolors";
+import { NO_PROGRESS } from "../shared/verify/progress.ts";
 import type { Io } from "./io.ts";
 import { printableJson } from "./terminal-text.ts";
 
@@ -32,6 +33,13 @@ async function confirm(question: string): Promise<boolean> {
   }
 }
 
+const withProgress: Io["withProgress"] = async (label, work) => {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return work(NO_PROGRESS);
+  const { progressBar } = await import("./progress-bar.ts");
+  const bar = progressBar(label, process.stderr);
+  return work(bar).finally(bar.clear);
+};
+
 /** Sets the exit status and never exits, since exiting would cut short what a slow pipe has yet to take. */
 export function processIo(): Io {
   const isTerminal = process.stdout.isTTY === true;
@@ -41,6 +49,7 @@ export function processIo(): Io {
     err: lineWriter(process.stderr),
     json: (value) => out(printableJson(value)),
     confirm,
+    withProgress,
     colors: picocolors.createColors(wantsColor(isTerminal)),
     isTerminal,
     setExitCode(code) {

@@ -7,6 +7,7 @@ import { printable } from "./terminal-text.ts";
 const EXAMPLES = `
 Examples:
   smartrun verify ./delivery           Check a folder against its manifest
+  smartrun send ./out --to lab/today   Check a folder, then upload it with its manifest last
   smartrun local --data .smartrun      Run the whole gate on this machine
   smartrun status --stack Smartrun     See what became of recent deliveries on AWS
   smartrun quarantine show ID          See why a delivery is in quarantine

@@ -1,6 +1,12 @@
 import { closeSync, constants, type Dirent, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { type FileTree, type TreeEntry, type TreeFile, UnreadableError } from "../../shared/verify/file-tree.ts";
+import {
+  type FileTree,
+  type FolderFilter,
+  type TreeEntry,
+  type TreeFile,
+  UnreadableError,
+} from "../../shared/verify/file-tree.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 const SPECIAL_FILE = "it is a pipe, socket or device, not an ordinary file";
@@ -22,8 +28,8 @@ const CAUSES: Readonly<Record<string, string>> = {
 export function folderTree(folder: string): FileTree {
   const root = realpathSync(folder);
   return {
-    async *list() {
-      yield* walk(root, root, "", false);
+    async *list(isWanted = () => true) {
+      yield* walk({ root, isWanted }, root, "", false);
     },
     file: async (path) => localFile(join(root, path)),
   };
@@ -59,12 +65,18 @@ export function pathWithin(folder: string, location: string): string | undefined
   return segments[0] === ".." || isAbsolute(path) ? undefined : segments.join("/");
 }
 
-function* walk(root: string, folder: string, prefix: string, isLinked: boolean): Iterable<TreeEntry> {
+interface Scope {
+  readonly root: string;
+  readonly isWanted: FolderFilter;
+}
+
+function* walk(scope: Scope, folder: string, prefix: string, isLinked: boolean): Iterable<TreeEntry> {
+  if (prefix !== "" && !scope.isWanted(prefix)) return;
   for (const entry of orUnreadable(() => readdirSync(folder, { withFileTypes: true }))) {
     const path = prefix + entry.name;
     try {
       if (entry.isFile()) yield { path };
-      else yield* visit(root, folder, entry, path, isLinked);
+      else yield* visit(scope, folder, entry, path, isLinked);
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       yield { path, obstacle: error.message };
@@ -72,20 +84,21 @@ function* walk(root: string, folder: string, prefix: string, isLinked: boolean):
   }
 }
 
-function* visit(root: string, folder: string, entry: Dirent, path: string, isLinked: boolean): Iterable<TreeEntry> {
+function* visit(scope: Scope, folder: string, entry: Dirent, path: string, isLinked: boolean): Iterable<TreeEntry> {
   const location = join(folder, entry.name);
-  if (entry.isDirectory()) return yield* walk(root, location, `${path}/`, isLinked);
+  if (entry.isDirectory()) return yield* walk(scope, location, `${path}/`, isLinked);
   if (!entry.isSymbolicLink()) throw new UnreadableError(SPECIAL_FILE);
 
   const target = orUnreadable(() => realpathSync(location));
-  if (pathWithin(root, target) === undefined) throw new UnreadableError("it is a symbolic link out of the delivery");
+  if (pathWithin(scope.root, target) === undefined)
+    throw new UnreadableError("it is a symbolic link out of the delivery");
   const stats = orUnreadable(() => statSync(target));
   if (stats.isFile()) return yield { path };
   if (!stats.isDirectory()) throw new UnreadableError(SPECIAL_FILE);
   if (pathWithin(target, folder) !== undefined) throw new UnreadableError("it is a symbolic link that loops");
   // Links within links could multiply the listing without bound.
   if (isLinked) throw new UnreadableError("it is a link to a folder, inside another such link");
-  yield* walk(root, target, `${path}/`, true);
+  yield* walk(scope, target, `${path}/`, true);
 }
 
 function orUnreadable<T>(call: () => T): T {

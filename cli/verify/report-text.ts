@@ -43,7 +43,7 @@ function deliveryLines({ manifest, verdict, files, findings }: DeliveryReport, c
   }
   const details = [
     ...findings
-      .toSorted(bySeverity)
+      .toSorted(byUrgency)
       .slice(0, MAX_FINDINGS)
       .flatMap((finding) => findingLines(finding, colors)),
     ...leftOut(findings.length - MAX_FINDINGS, "more finding", "more findings", colors),
@@ -66,8 +66,9 @@ function summary(verdict: Verdict, deliveries: readonly DeliveryReport[], colors
   return `${colors.bold(colors[color](outcome))}: ${[checked, ...tallies].join("; ")}.`;
 }
 
-function bySeverity(a: Finding, b: Finding): number {
-  return SEVERITY_RANKS[a.severity] - SEVERITY_RANKS[b.severity];
+/** Of equally severe findings, one with a known cause goes first. */
+function byUrgency(a: Finding, b: Finding): number {
+  return SEVERITY_RANKS[a.severity] - SEVERITY_RANKS[b.severity] || Number(!a.diagnosis) - Number(!b.diagnosis);
 }
 
 function leftOut(count: number, one: string, many: string, colors: Colors): string[] {

@@ -1,52 +1,51 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { loadContracts } from "../../shared/contract/sources.ts";
-import type { ManifestFile } from "../../shared/manifest/manifest.ts";
-import { readContractFile } from "../../shared/storage/contract-files.ts";
-import { verifyTree } from "../../shared/verify/verify.ts";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { UnreadableError } from "../../shared/verify/file-tree.ts";
 import { type Io, UsageError } from "../io.ts";
-import { folderTree, localFile, pathWithin } from "./folder-tree.ts";
+import { sourceIn } from "./contract-option.ts";
+import { junitError, junitReport } from "./junit.ts";
 import { reportLines } from "./report-text.ts";
+import { verifyTarget } from "./verify-target.ts";
 
 export interface VerifyFlags {
   readonly contract?: string;
   readonly manifest?: string;
+  readonly local?: string;
+  readonly junit?: string;
   readonly json?: boolean;
 }
 
-export async function runVerify(folder: string, flags: VerifyFlags, io: Io): Promise<void> {
-  if (folder.startsWith("s3://") || kindOf(folder) === "file") {
-    throw new UsageError(`${folder} is not a folder. Give the folder that holds the manifest and its files.`);
-  }
-  if (kindOf(folder) !== "folder") throw new UsageError(`There is no readable folder at ${folder}. Check the path.`);
-
-  // Nothing is fetched here, so a contract for the embedded gate is as good as any.
-  const contracts = flags.contract === undefined ? [] : [readContractFile(flags.contract)];
-  const [source] = loadContracts(contracts, { allowLoopback: true });
-  const manifest = flags.manifest === undefined ? undefined : namedManifest(folder, flags.manifest);
-  const report = await verifyTree(folderTree(folder), { manifest });
+export async function runVerify(target: string, flags: VerifyFlags, io: Io): Promise<void> {
+  const { junit } = flags;
+  const { report, source } = await check(target, flags, io).catch((error: unknown) => {
+    if (junit !== undefined) writeJunit(junit, junitError(error instanceof Error ? error.message : String(error)));
+    throw error;
+  });
+  if (junit !== undefined) writeJunit(junit, junitReport(report));
 
   if (flags.json) io.json({ ...report, source: source?.name, contractVersion: source?.contractVersion });
   else for (const line of reportLines(report, io.colors)) io.out(line);
   io.setExitCode(report.verdict === "fail" ? 1 : 0);
 }
 
-/** Looked for from the working directory, then in the folder. One that lies outside stands at the folder's top. */
-function namedManifest(folder: string, given: string): ManifestFile {
-  const location = [given, join(folder, given)].find((candidate) => kindOf(candidate) === "file");
-  if (location === undefined) throw new UsageError(`There is no readable file at ${given}. Check --manifest.`);
-  const name = basename(location);
-  const path = pathWithin(realpathSync(folder), join(realpathSync(dirname(location)), name)) ?? name;
-  return { path, ...localFile(location) };
+async function check(target: string, { contract, manifest, local }: VerifyFlags, io: Io) {
+  const source = sourceIn(contract);
+  const options = { contract: source?.contract, manifest, local };
+  try {
+    const report = await io.withProgress("Checking", (progress) => verifyTarget(target, { ...options, progress }));
+    return { report, source };
+  } catch (cause) {
+    if (!(cause instanceof UnreadableError)) throw cause;
+    throw new UsageError(`${target} cannot be checked: ${cause.message}.`, { cause });
+  }
 }
 
-function kindOf(location: string): "file" | "folder" | "unusable" {
+function writeJunit(file: string, xml: string): void {
   try {
-    accessSync(location, constants.R_OK);
-    const stats = statSync(location);
-    if (stats.isDirectory()) return "folder";
-    return stats.isFile() ? "file" : "unusable";
-  } catch {
-    return "unusable";
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, xml);
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new UsageError(`The JUnit report cannot be written (${reason}). Check --junit.`, { cause });
   }
 }

@@ -1,3 +1,5 @@
+import type { DescribedObject } from "../manifest/manifest.ts";
+
 export interface TreeEntry {
   /** Relative to the tree's root, which stands for the source's prefix. */
   readonly path: string;
@@ -9,6 +11,8 @@ export interface TreeFile {
   readonly size: number;
   /** Gives every byte or throws. Chunks are the caller's to keep. */
   read(): AsyncIterable<Uint8Array>;
+  /** Only an object has metadata and checksums of its own. */
+  describe?(): Promise<Omit<DescribedObject, "path">>;
 }
 
 /** The file itself is at fault, so this is a finding. Any other error ends the run with no verdict. */
@@ -16,9 +20,14 @@ export class UnreadableError extends Error {
   override readonly name = "UnreadableError";
 }
 
+/** Takes a folder's path with its closing slash. */
+export type FolderFilter = (folder: string) => boolean;
+
 export interface FileTree {
-  /** Every file, once, in any order. */
-  list(): AsyncIterable<TreeEntry>;
+  /** How many files are worth reading at once; by default one. */
+  readonly concurrency?: number;
+  /** Every file, once, in any order. It may pass over a folder that is not wanted, with all that is in it. */
+  list(isWanted?: FolderFilter): AsyncIterable<TreeEntry>;
   /** Only for a path that `list` gave with no obstacle. */
   file(path: string): Promise<TreeFile>;
 }

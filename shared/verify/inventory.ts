@@ -1,5 +1,5 @@
 import { folderOf } from "../manifest/paths.ts";
-import { type FileTree, type TreeFile, UnreadableError } from "./file-tree.ts";
+import { type FileTree, type FolderFilter, type TreeFile, UnreadableError } from "./file-tree.ts";
 
 /** The folders that a path lies in, each with its closing slash, from its own up to the root. */
 export function* foldersAbove(path: string): Iterable<string> {
@@ -11,17 +11,28 @@ export function* foldersAbove(path: string): Iterable<string> {
 export interface Inventory {
   /** In order. */
   readonly paths: readonly string[];
+  readonly concurrency: number;
+  has(path: string): boolean;
+  under(prefix: string): string[];
   obstacleAt(path: string): string | undefined;
   /** Undefined if there is no such file. Throws `UnreadableError`. */
   file(path: string): Promise<TreeFile | undefined>;
 }
 
-export async function takeInventory(tree: FileTree): Promise<Inventory> {
+export async function takeInventory(tree: FileTree, isWanted?: FolderFilter): Promise<Inventory> {
   const obstacles = new Map<string, string | undefined>();
-  for await (const { path, obstacle } of tree.list()) obstacles.set(path, obstacle);
+  for await (const { path, obstacle } of tree.list(isWanted)) obstacles.set(path, obstacle);
+  const paths = [...obstacles.keys()].sort();
 
   return {
-    paths: [...obstacles.keys()].sort(),
+    paths,
+    concurrency: tree.concurrency ?? 1,
+    has: (path) => obstacles.has(path),
+    under: (prefix) =>
+      paths.slice(
+        countWhile(paths, (path) => path < prefix),
+        countWhile(paths, (path) => path < prefix || path.startsWith(prefix)),
+      ),
     obstacleAt: (path) => obstacles.get(path),
     async file(path) {
       const obstacle = obstacles.get(path);
@@ -35,4 +46,15 @@ export async function takeInventory(tree: FileTree): Promise<Inventory> {
       return undefined;
     },
   };
+}
+
+/** By bisection, so `holds` must be true of a leading run and of nothing after it. */
+function countWhile(paths: readonly string[], holds: (path: string) => boolean): number {
+  let [low, high] = [0, paths.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(paths[middle] ?? "")) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -14,7 +14,10 @@ export interface DeliveryReport {
   /** Null for what lies under no manifest. */
   readonly manifest: string | null;
   readonly verdict: Verdict;
+  /** What the manifest lists as payload. */
   readonly files: readonly FileReport[];
+  /** For a manifest of several files: those files, and a bag's other tag files. */
+  readonly controlFiles?: readonly FileReport[];
   readonly findings: readonly Finding[];
 }
 

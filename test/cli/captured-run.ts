@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { run } from "../../cli/run.ts";
 import { printableJson } from "../../cli/terminal-text.ts";
+import { NO_PROGRESS } from "../../shared/verify/progress.ts";
 
 /** Runs one command line in this process, and gives what a user would see. */
 export async function capturedRun(commands, words, { confirms = false } = {}) {
@@ -15,6 +16,7 @@ export async function capturedRun(commands, words, { confirms = false } = {}) {
     },
     json: (value) => out(printableJson(value)),
     confirm: async () => confirms,
+    withProgress: (_, work) => work(NO_PROGRESS),
     colors: picocolors.createColors(false),
     isTerminal: false,
     setExitCode(code) {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
+import { Contract } from "../../shared/contract/contract.ts";
 import { sha256Hex } from "../../shared/digest/fingerprint.ts";
 import { UnreadableError } from "../../shared/verify/file-tree.ts";
 import { verifyTree } from "../../shared/verify/verify.ts";
@@ -25,8 +26,8 @@ function treeOf(files, reads = []) {
   };
 }
 
-async function outline(files) {
-  const { deliveries } = await verifyTree(treeOf(files));
+async function outline(files, options = {}) {
+  const { deliveries } = await verifyTree(treeOf(files), options);
   return deliveries.map(({ manifest, verdict, findings }) => [
     manifest,
     verdict,
@@ -83,8 +84,54 @@ describe("verifying a tree", () => {
     ]);
   });
 
+  it("finds a file under another spelling, and names one that differs in letter case", async () => {
+    const files = { "cafe\u0301": BODY, "A.csv": BODY, SHA256SUMS: sums("caf\u00e9", "a.csv") };
+    const [{ files: listed, findings }] = (await verifyTree(treeOf(files))).deliveries;
+    expect(listed[0]).toMatchObject({ path: "cafe\u0301", verdict: "pass" });
+    expect(findings[0]).toMatchObject({ code: "file-missing", message: expect.stringContaining("letter case") });
+  });
+
+  it("takes the contract's word on what is a manifest and what is ignored", async () => {
+    const contract = Contract.parse({ source: "lab", manifest: { files: "*.chk" }, ignore: "*.log" });
+    const files = { MD5SUMS: BODY, "run.log": "", "a.chk": sums("MD5SUMS") };
+    expect(await outline(files, { contract })).toEqual([["a.chk", "pass"]]);
+  });
+
+  it("tells of its progress up to the total that it gave", async () => {
+    const [totals, done] = [[], { files: 0, bytes: 0 }];
+    const advance = ({ files, bytes }) => Object.assign(done, { files: done.files + files, bytes: done.bytes + bytes });
+    const progress = { begin: (total) => totals.push(total), advance };
+    await verifyTree(treeOf({ a: BODY, b: "", SHA256SUMS: sums("a", "b", "c") }), { progress });
+    expect([...totals, done]).toEqual(Array(2).fill({ files: 2, bytes: BODY.length }));
+  });
+
   it("gives no verdict when the fault is not the file's", async () => {
     const error = new Error("too many open files");
     await expect(verifyTree(treeOf({ a: error, SHA256SUMS: sums("a") }))).rejects.toBe(error);
+  });
+});
+
+describe("verifying a bag", () => {
+  const BAG = {
+    "bagit.txt": "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
+    "bag-info.txt": `Payload-Oxum: ${BODY.length}.1\n`,
+    "manifest-sha256.txt": sums("data/MD5SUMS"),
+    "data/MD5SUMS": BODY,
+  };
+
+  it("lists its payload alone as files, and takes a manifest there for payload", async () => {
+    const { deliveries } = await verifyTree(treeOf({ ...BAG, "data/.DS_Store": "x" }));
+    expect(deliveries).toMatchObject([{ manifest: "bagit.txt", verdict: "pass", files: [{ path: "data/MD5SUMS" }] }]);
+  });
+
+  it("fails an unlisted file in its payload", async () => {
+    expect(await outline({ ...BAG, "data/b": "" })).toEqual([
+      ["bagit.txt", "fail", "file-unlisted data/b", "total-mismatch bagit.txt"],
+    ]);
+  });
+
+  it("names the control file that cannot be read", async () => {
+    const files = { ...BAG, "bag-info.txt": new UnreadableError("permission is denied") };
+    expect(await outline(files)).toEqual([["bagit.txt", "fail", "file-unreadable bag-info.txt"]]);
   });
 });

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import type { Contract } from "../../shared/contract/contract.ts";
+import { recognise } from "../../shared/manifest/recognise.ts";
+import { survey } from "../../shared/verify/deliveries.ts";
+import { takeInventory } from "../../shared/verify/inventory.ts";
+import type { VerifyReport } from "../../shared/verify/report.ts";
+import { NO_CONTRACT, verifyTree } from "../../shared/verify/verify.ts";
+import { type Io, UsageError } from "../io.ts";
+import { counted } from "../review/delivery-text.ts";
+import { type GateOptions, suggestion } from "../review/gate-options.ts";
+import { shellWord } from "../review/shell-word.ts";
+import { isS3Url, urlOf } from "../s3/s3-url.ts";
+import { printable } from "../terminal-text.ts";
+import { sourceIn } from "../verify/contract-option.ts";
+import { folderTree } from "../verify/folder-tree.ts";
+import { requireFolder } from "../verify/local-paths.ts";
+import { reportLines } from "../verify/report-text.ts";
+import { destinationOf } from "./destination.ts";
+import { someOf } from "./some-of.ts";
+import { uploadDeliveries } from "./upload.ts";
+import { LISTS, writeList } from "./write-list.ts";
+
+export interface SendFlags extends GateOptions {
+  readonly to: string;
+  readonly contract?: string;
+  readonly listedOnly?: boolean;
+}
+
+export async function runSend(folder: string, flags: SendFlags, io: Io): Promise<void> {
+  requireFolder(folder);
+  const contract = sourceIn(flags.contract)?.contract ?? NO_CONTRACT;
+  const destination = await destinationOf(flags.to, flags);
+  const to = urlOf(destination);
+
+  await writeManifestIfNone(folder, contract, io);
+  const tree = folderTree(folder);
+  const report = await io.withProgress("Checking", (progress) => verifyTree(tree, { contract, progress }));
+  if (report.verdict === "fail") {
+    if (flags.json) io.json({ sent: false, to, ...report });
+    else io.out([...reportLines(report, io.colors), "Nothing was sent."].join("\n"));
+    return io.setExitCode(1);
+  }
+  if (!flags.listedOnly) requireAllListed(folder, report);
+  if (report.verdict === "warn" && !flags.json) io.err(reportLines(report, io.colors).join("\n"));
+
+  const total = await io
+    .withProgress("Sending", (progress) => uploadDeliveries(tree, report, destination, progress))
+    .finally(() => destination.access.client.destroy());
+  if (flags.json) return io.json({ sent: true, to, uploaded: total, ...report });
+  io.out(`Sent ${counted(total.files, "file")}, ${counted(total.bytes, "byte")}, to ${printable(to)}`);
+  if (!isS3Url(flags.to)) io.err(`See the gate's verdict: ${suggestion(["status"], flags)}`);
+}
+
+async function writeManifestIfNone(folder: string, contract: Contract, io: Io): Promise<void> {
+  const surveyed = survey(await takeInventory(folderTree(folder)), contract);
+  // Where the contract wants another manifest, the check says which.
+  if (surveyed.manifests.length > 0 || recognise(LISTS.native.name, contract).kind !== "manifest") return;
+  const { manifest, leftOut } = await writeList(folder, surveyed, { format: "native" }, io);
+  io.err(`The folder had no manifest. Wrote ${printable(join(folder, manifest))}.`);
+  if (leftOut.length > 0) io.err(`Left out, as ignored by rule: ${someOf(leftOut)}.`);
+}
+
+/** A scheduled job would otherwise succeed every night, and leave a new file behind each time. */
+function requireAllListed(folder: string, { deliveries }: VerifyReport): void {
+  const findings = deliveries.flatMap((delivery) => delivery.findings);
+  const unlisted = findings.flatMap(({ code, file }) => (code === "file-unlisted" ? (file ?? []) : []));
+  if (unlisted.length === 0) return;
+  throw new UsageError(
+    `Nothing was sent, since no manifest lists ${someOf(unlisted)}.\n` +
+      `List every file with "smartrun manifest ${shellWord(folder)} --force", or send the rest with --listed-only.`,
+  );
+}

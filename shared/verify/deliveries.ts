@@ -1,0 +1,90 @@
+import { inParallel } from "../async/in-parallel.ts";
+import type { Contract } from "../contract/contract.ts";
+import { type DescribedObject, type Manifest, type ManifestFile, readManifest } from "../manifest/manifest.ts";
+import { folderOf } from "../manifest/paths.ts";
+import { enclosingBags, type Recognised, recognise } from "../manifest/recognise.ts";
+import { unreadableFile } from "../rules/judge-file.ts";
+import { type TreeFile, UnreadableError } from "./file-tree.ts";
+import type { Inventory } from "./inventory.ts";
+
+/** What one manifest says. Its findings are all but those on listed files. */
+export interface Delivery extends Pick<Manifest, "claims" | "findings" | "payload"> {
+  readonly manifest: string;
+}
+
+/** What each path of an inventory is, by its name and by what else is there. */
+export interface Survey {
+  readonly inventory: Inventory;
+  readonly contract: Contract;
+  readonly manifests: readonly string[];
+  kindOf(path: string): Recognised["kind"] | undefined;
+  controlFilesOf(manifest: string): readonly string[];
+}
+
+export function survey(inventory: Inventory, contract: Contract): Survey {
+  const kinds = new Map<string, Recognised["kind"]>();
+  const controlFiles = new Map<string, string[]>();
+  const isBag = (declaration: string) =>
+    inventory.has(declaration) && recognise(declaration, contract).kind === "manifest";
+
+  for (const path of inventory.paths) {
+    const named = recognise(path, contract);
+    const isOrphan = named.kind === "control" && !inventory.has(named.manifest);
+    const isPayload = (named.kind === "manifest" || named.kind === "control") && enclosingBags(path).some(isBag);
+    kinds.set(path, isOrphan || isPayload ? "file" : named.kind);
+    if (named.kind === "control") controlFiles.set(named.manifest, [...(controlFiles.get(named.manifest) ?? []), path]);
+  }
+  return {
+    inventory,
+    contract,
+    manifests: inventory.paths.filter((path) => kinds.get(path) === "manifest"),
+    kindOf: (path) => kinds.get(path),
+    controlFilesOf: (manifest) => controlFiles.get(manifest) ?? [],
+  };
+}
+
+/** A manifest is named by its path in the tree, or is given whole. */
+export function readDeliveries(surveyed: Survey, manifests: readonly (string | ManifestFile)[]): Promise<Delivery[]> {
+  return inParallel(manifests, surveyed.inventory.concurrency, (manifest) => readDelivery(surveyed, manifest));
+}
+
+async function readDelivery(surveyed: Survey, given: string | ManifestFile): Promise<Delivery> {
+  const manifest = typeof given === "string" ? given : given.path;
+  let lastTouched = manifest;
+
+  async function open(path: string): Promise<ManifestFile & TreeFile> {
+    lastTouched = path;
+    const file = await surveyed.inventory.file(path);
+    if (!file) throw new UnreadableError("it is no longer there");
+    const read = () => {
+      lastTouched = path;
+      return file.read();
+    };
+    return { ...file, path, read };
+  }
+
+  async function describe(path: string): Promise<DescribedObject> {
+    const { size, describe } = await open(path);
+    return { path, size, metadata: {}, checksums: [], ...(await describe?.()) };
+  }
+
+  try {
+    const { claims, findings, payload } = await readManifest(typeof given === "string" ? await open(given) : given, {
+      contract: surveyed.contract,
+      controlFiles: () => inParallel(surveyed.controlFilesOf(manifest), 1, open),
+      async *objects() {
+        yield* await inParallel(batchOf(surveyed, manifest), surveyed.inventory.concurrency, describe);
+      },
+    });
+    return { manifest, claims, findings, payload };
+  } catch (error) {
+    if (!(error instanceof UnreadableError)) throw error;
+    return { manifest, claims: [], findings: [unreadableFile(lastTouched, error.message)] };
+  }
+}
+
+/** The files that a marker closes. With no marker, an object is its own manifest. */
+function batchOf({ inventory, contract, kindOf }: Survey, manifest: string): string[] {
+  if (contract.manifest.marker === undefined) return [manifest];
+  return inventory.under(folderOf(manifest)).filter((path) => kindOf(path) === "file");
+}
