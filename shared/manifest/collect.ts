@@ -3,10 +3,11 @@ import { canonicalJson } from "../digest/fingerprint.ts";
 import { type Finding, failure, information, warning } from "../rules/finding.ts";
 import type { Claim } from "./claim.ts";
 import type { Entry } from "./format.ts";
-import { folderOf, resolveListedPath } from "./paths.ts";
+import { folderOf, resolveListedPath, spellingsOf } from "./paths.ts";
 import { quoted } from "./text.ts";
 
-const MAX_FILES = 500_000;
+export const MAX_FILES = 500_000;
+const MAX_OTHER_PATHS = 4;
 const MAX_FINDINGS = 20;
 
 export function invalidManifest(file: string, cause: string, line?: number): Finding {
@@ -32,7 +33,7 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
   function take(written: Claim, line: number): string | undefined {
     const resolved = resolveListedPath(folder, written.path);
     if ("problem" in resolved) return resolved.problem;
-    const claim = { ...written, path: resolved.path };
+    const claim = respelt(written, folder, resolved.path);
     if (claim.path === file) {
       const details = located(file, "it lists itself, which cannot be checked, so that entry is left out", line);
       note(information("manifest-note", { ...details, nextStep: "Nothing needs to be done." }));
@@ -51,6 +52,10 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
   }
 
   for (const entry of entries) {
+    if (entry.kind === "remark") {
+      note(information("manifest-note", { ...located(file, entry.cause, entry.line), nextStep: entry.nextStep }));
+      continue;
+    }
     if (entry.kind === "unchecked") {
       const nextStep = "If it is part of the delivery, ask the producer to send it and list it as a file.";
       note(warning("manifest-note", { ...located(file, entry.cause, entry.line), nextStep }));
@@ -70,7 +75,26 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
 
   if (problems.length === 0 && listed.size === 0) problems.push(invalidManifest(file, "it lists no files"));
   if (problems.length > 0) return { claims: [], findings: problems };
-  return { claims: Array.from(listed.values(), ({ claim }) => claim), findings: notes };
+  const claims = Array.from(listed.values(), ({ claim }) => claim);
+  return { claims: keptApart(claims, file), findings: notes };
+}
+
+function respelt(written: Claim, folder: string, resolved: string): Claim {
+  if (!written.otherPaths && !/[^ -~]|\\/.test(written.path)) return { ...written, path: resolved };
+  const [path = resolved, ...otherPaths] = spellingsOf(folder, [written.path, ...(written.otherPaths ?? [])]);
+  return { ...written, path, otherPaths };
+}
+
+/** Leaves each path to one claim, so that one file never stands in for two. */
+function keptApart(claims: readonly Claim[], file: string): Claim[] {
+  const taken = new Set(claims.map(({ path }) => path)).add(file);
+  return claims.map((claim) => {
+    if (!claim.otherPaths) return claim;
+    const { otherPaths, ...rest } = claim;
+    const free = otherPaths.filter((path) => !taken.has(path)).slice(0, MAX_OTHER_PATHS);
+    for (const path of free) taken.add(path);
+    return free.length > 0 ? { ...rest, otherPaths: free } : rest;
+  });
 }
 
 function contradict(a: Claim, b: Claim): boolean {
@@ -78,7 +102,7 @@ function contradict(a: Claim, b: Claim): boolean {
     one !== undefined && other !== undefined && canonicalJson(one) !== canonicalJson(other);
   return (
     algorithmsOf(a.digests).some((algorithm) => differ(a.digests[algorithm], b.digests[algorithm])) ||
-    (["size", "records", "dialect", "sourceUrl"] as const).some((field) => differ(a[field], b[field])) ||
+    (["size", "records", "dialect", "sourceUrl", "composite"] as const).some((field) => differ(a[field], b[field])) ||
     Object.entries(a.metadata ?? {}).some(([field, value]) => differ(value, b.metadata?.[field]))
   );
 }

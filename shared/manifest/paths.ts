@@ -14,13 +14,17 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+export function isAbsolute(listed: string): boolean {
+  return ABSOLUTE.test(listed);
+}
+
 /** The folder is part of a key, in which `//` and `..` are ordinary characters, so only `listed` is tidied. */
 export function resolveListedPath(folder: string, listed: string): { path: string } | { problem: string } {
   const refuse = (why: string) => ({ problem: `the path ${quoted(listed)} ${why}` });
   if (Buffer.byteLength(folder) + Buffer.byteLength(listed) > MAX_PATH_BYTES) {
     return refuse("is longer than the 1,024 bytes that a key may have");
   }
-  if (ABSOLUTE.test(listed)) return refuse("is absolute, and must be relative to the manifest's folder");
+  if (isAbsolute(listed)) return refuse("is absolute, and must be relative to the manifest's folder");
   if (UNSTORABLE.test(listed)) return refuse("has a character that no file name can have");
   if (/(^|\/)\.{0,2}$/.test(listed)) return refuse("does not name a file");
 
@@ -28,6 +32,17 @@ export function resolveListedPath(folder: string, listed: string): { path: strin
   // A back-slash is an ordinary character in a key, but would part folders for a reader on Windows.
   if (!segments || !descend(listed.split(/[/\\]/))) return refuse("leaves the manifest's folder");
   return { path: folder + segments.join("/") };
+}
+
+/** The paths under which a listed file may have landed, the likeliest first. All lie in the folder. */
+export function spellingsOf(folder: string, listed: readonly string[]): string[] {
+  const written = listed.flatMap((path) => [path.replaceAll("\\", "/"), path]);
+  const spellings = new Set(written.flatMap((path) => [path, path.normalize("NFC"), path.normalize("NFD")]));
+  const paths = [...spellings].flatMap((spelling) => {
+    const resolved = resolveListedPath(folder, spelling);
+    return "path" in resolved ? [resolved.path] : [];
+  });
+  return [...new Set(paths)];
 }
 
 function descend(steps: readonly string[]): string[] | undefined {

@@ -6,7 +6,9 @@ const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 
 /** Reads UTF-8, UTF-16 or else Windows-1252. The text has no byte order mark, and its lines end in LF. */
 export function decodeText(content: Buffer): string {
-  return decode(content).replace(/\r\n?/g, "\n");
+  const text = decode(content);
+  // Where NUL ends each record, as with `sha256sum -z`, a line break is part of a name.
+  return text.endsWith("\0") ? text : text.replace(/\r\n?/g, "\n");
 }
 
 function decode(content: Buffer): string {

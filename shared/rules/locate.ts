@@ -17,12 +17,18 @@ export function locate(claim: Claim, exists: (path: string) => boolean): { claim
   const { otherPaths: _, ...rest } = claim;
   const located = { ...rest, path };
 
-  // Where only Unicode tells them apart, the name that is listed byte for byte leaves no doubt.
-  const rivals =
-    path === claim.path ? present.filter((other) => other.normalize() !== path.normalize()) : present.slice(1);
+  const rivals = present.slice(1).filter((other) => path !== claim.path || isInAnotherFolder(other, path));
   if (rivals.length > 0) return { claim: located, findings: [inDoubt(path, rivals)] };
-  const isRespelt = path !== claim.path && path.normalize() === claim.path.normalize();
-  return { claim: located, findings: isRespelt ? [respelt(path)] : [] };
+  return { claim: located, findings: lastNameOf(path) === lastNameOf(claim.path) ? [] : [respelt(path, claim.path)] };
+}
+
+/** The name as it is listed beats any other spelling of it, but says nothing about which folder was meant. */
+function isInAnotherFolder(other: string, path: string): boolean {
+  return lastNameOf(other) === lastNameOf(path) && other.normalize() !== path.normalize();
+}
+
+function lastNameOf(path: string): string {
+  return nameOf(path.replaceAll("\\", "/"));
 }
 
 function inDoubt(file: string, rivals: readonly string[]): Finding {
@@ -33,10 +39,13 @@ function inDoubt(file: string, rivals: readonly string[]): Finding {
   });
 }
 
-function respelt(file: string): Finding {
+function respelt(file: string, listed: string): Finding {
   return information("manifest-note", {
     file,
-    message: `${file} is listed with its accents in another Unicode form (NFC against NFD).`,
+    message:
+      file.normalize() === listed.normalize()
+        ? `${file} is listed with its accents in another Unicode form (NFC against NFD).`
+        : `${file} was checked against the entry for ${quoted(listed)}, as no file has that name.`,
     nextStep: "Nothing needs to be done.",
   });
 }
@@ -67,7 +76,7 @@ export function nearMisses(pathsThere: Iterable<string>): (finding: Finding) => 
       indexes = LIKENESSES.map(({ fold }) => new Map(paths.map((path) => [fold(path), path])));
     }
     for (const [rank, { fold, differs }] of LIKENESSES.entries()) {
-      const near = indexes[rank]?.get(fold(file));
+      const near: string | undefined = indexes[rank]?.get(fold(file));
       if (near === undefined || near === file) continue;
       return {
         ...finding,

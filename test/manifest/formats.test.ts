@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { pathsOf } from "../../shared/rules/locate.ts";
 import { MD5, read, SHA256 } from "./read.ts";
 
 const claimsOf = async (path, content) => (await read(path, content)).claims;
@@ -47,7 +48,10 @@ describe("a checksum list", () => {
     [`SHA256 (a) = b.csv) = ${SHA256}`, "a) = b.csv"],
     [`SHA2-256(a.csv)= ${SHA256}`, "a.csv"],
   ])("reads %j", async (line, path) => {
-    expect(await claimsOf("SHA256SUMS", `# nightly\n\n${line}\n`)).toEqual([{ path, digests: { sha256: SHA256 } }]);
+    expect(await claimsOf("SHA256SUMS", `# nightly\n\n${line}\n`)).toEqual([
+      expect.objectContaining({ digests: { sha256: SHA256 } }),
+    ]);
+    expect((await claimsOf("SHA256SUMS", line)).flatMap(pathsOf)).toContain(path);
   });
 
   it("reads back any name that GNU tools write", async () => {
@@ -57,7 +61,8 @@ describe("a checksum list", () => {
       const escaped = path.replaceAll("\\", "\\\\").replaceAll("\n", "\\n").replaceAll("\r", "\\r");
       const line = isTagged ? `MD5 (${escaped}) = ${MD5}` : `${MD5}  ${escaped}`;
       const claims = await claimsOf("MD5SUMS", `${escaped === path ? "" : "\\"}${line}\n`);
-      expect(claims).toEqual([{ path, digests: { md5: MD5 } }]);
+      expect(claims).toMatchObject([{ digests: { md5: MD5 } }]);
+      expect(claims.flatMap(pathsOf)).toContain(path);
     });
     await fc.assert(property, { seed: 2, numRuns: 300 });
   });
@@ -124,6 +129,6 @@ describe.each([
     ["in UTF-16BE with no mark", Buffer.from(text, "utf16le").swap16()],
     ["in Windows-1252", Buffer.from(text.replace("€", "\x80"), "latin1")],
   ])("is read %s", async (_, content) => {
-    expect(await claimsOf(name, content)).toEqual([{ path: "café €.csv", digests: { md5: MD5 } }]);
+    expect(await claimsOf(name, content)).toMatchObject([{ path: "café €.csv", digests: { md5: MD5 } }]);
   });
 });

@@ -1,71 +1,84 @@
-import { readDigest } from "../../digest/spelling.ts";
 import type { Entry, ManifestFormat } from "../format.ts";
+import { type Defaults, defaultsOf } from "../lists/defaults.ts";
+import { boundedLinesOf, type Line, openingOf, problem } from "../lists/lines.ts";
+import { listingOf } from "../lists/rebase.ts";
+import { digestEntry, isPairs, looksLikeDigest } from "../lists/stated-digest.ts";
 
-const LIST_NAMES = [/SUMS(\.txt)?$/, /(^|[-_. ])(md5|sha\d+|check)[-_]?sums?(\.txt)?$/i];
-/** Also algorithms that are not supported, lest their digests be taken by their length for another's. */
-const ALGORITHM_IN_NAME =
-  /(?<![a-z0-9])(md[245]|sha3[-_]\d+|sha[-_]?512[-_]2\d\d|sha2?[-_]?(?:1|224|256|384|512)|b[23](?=sum)|blake\w*|xxh\d*|crc\d+\w*|sm3)(?!\d)/gi;
+const LIST_NAMES = [
+  /SUMS(\.txt)?$/,
+  /(^|[-_. ])(md5|sha\d+|sha3-\d+|b[23]|xxh\d*|check|ck)[-_]?sums?(\.txt)?$/i,
+  /^(md5|sha-?(1|224|256|384|512)|blake(2b|3)|xxh(32|64|128|3)|crc32c?|(file[-_]?)?hashes)\.txt$/i,
+];
 
-/** Room for a digest and the longest path with every byte escaped. It also bounds the work of the patterns below. */
-const MAX_LINE_CHARACTERS = 4096;
-/** BSD's `SHA256 (a.csv) = …` and OpenSSL's `SHA2-256(a.csv)= …`. */
-const TAGGED = /^(?<label>[a-z][\w/-]{1,15}) ?\((?<path>.*)\) ?= ?(?<digest>\S+)\s*$/is;
+/** BSD's `SHA256 (a.csv) = …`, OpenSSL's `SHA2-256(a.csv)= …` and its older `(stdin)= …`. */
+const TAGGED = /^(?<label>[a-z][\w/-]{1,15})? *\((?<path>.*)\) ?= ?(?<digest>[\w+/=:-]+)\s*$/is;
 /** All that follows GNU's marker, a second space or `*`, is the name. */
-const UNTAGGED = /^(?<digest>\S+)(?:[ \t]\*|\x20\x20|[ \t])(?<path>.+)$/s;
+const UNTAGGED = /^(?<digest>\S+)(?<marker>[ \t]\*|\x20\x20|[ \t])(?<path>.+)$/s;
+const POSIX = /^(?<crc>\d{1,10})[ \t](?<size>\d{1,15})(?:[ \t](?<path>.+))?$/s;
 const ESCAPES = new Map([
   ["\\\\", "\\"],
   ["\\n", "\n"],
   ["\\r", "\r"],
 ]);
 
+/** The lines of GNU coreutils, BSD, OpenSSL, shasum, xxhsum and POSIX cksum, in any mix. */
 export const checksumList: ManifestFormat = {
   name: "checksum-list",
   recognises: (fileName) => LIST_NAMES.some((pattern) => pattern.test(fileName)),
-  read(text, fileName) {
-    const label = fileName.match(ALGORITHM_IN_NAME)?.at(-1);
-    return { metadata: {}, entries: readChecksumLines(text, { label }) };
+  resembles(text) {
+    const [first = ""] = openingOf(text, 1);
+    const { digest = "" } = (TAGGED.exec(first) ?? UNTAGGED.exec(first))?.groups ?? {};
+    // With a second tab, it is a row of a table.
+    return looksLikeDigest(digest) && first.indexOf("\t") === first.lastIndexOf("\t");
+  },
+  read(text, fileName, contract) {
+    const defaults = defaultsOf(fileName, contract);
+    return listingOf(readLines(text, defaults), defaults);
   },
 };
 
-interface Defaults {
-  /** The algorithm of a line that names none. */
-  readonly label: string | undefined;
-  /** The file of a line that names none. */
-  readonly path?: string;
-}
-
-export function* readChecksumLines(text: string, defaults: Defaults): Iterable<Entry> {
-  for (let start = 0, line = 1; start < text.length; line++) {
-    const lineEnd = text.indexOf("\n", start);
-    const end = lineEnd === -1 ? text.length : lineEnd;
-    const content = text.slice(start, end).trimStart();
-    start = end + 1;
-    // Control-Z ends the files of some Windows programs.
-    if (content === "" || content === "\x1a" || content.startsWith("#")) continue;
-    yield readLine(content, line, defaults);
+function* readLines(text: string, defaults: Defaults): Iterable<Entry> {
+  // A lone NUL at the end is `-z`. After a line break, or in a run, it is what a failed write leaves.
+  const isZeroEnded = text.endsWith("\0") && !/[\n\0]\0/.test(text.slice(-2));
+  for (const line of boundedLinesOf(text, "#", isZeroEnded ? "\0" : "\n")) {
+    yield readPosixLine(line, defaults) ?? readLine(line, defaults);
   }
 }
 
-function readLine(content: string, line: number, defaults: Defaults): Entry {
-  const problem = (cause: string): Entry => ({ kind: "problem", line, cause });
-  if (content.length > MAX_LINE_CHARACTERS) return problem("the line is too long to be a digest and a file name");
+function readPosixLine({ line, content }: Line, defaults: Defaults): Entry | undefined {
+  const { crc = "", size, path: written = "-" } = POSIX.exec(content)?.groups ?? {};
+  if (crc === "" || (defaults.label ?? "cksum") !== "cksum") return undefined;
+  const path = written === "-" ? defaults.path : written;
+  if (path === undefined) return problem(line, "the checksum has no file name after it");
+  return digestEntry(line, { path, size: Number(size) }, crc, { ...defaults, label: "cksum" });
+}
 
+function readLine({ line, content }: Line, defaults: Defaults): Entry {
   const isEscaped = content.startsWith("\\");
   const body = isEscaped ? content.slice(1) : content;
-  const isBare = !/\s/.test(body.trimEnd());
+  const bare = body.trimEnd();
+  const isBare = !/\s/.test(bare) || isPairs(bare);
   const parts = (TAGGED.exec(body) ?? (isBare ? null : UNTAGGED.exec(body)))?.groups;
-  const { label = defaults.label, digest = body.trimEnd(), path: written } = parts ?? {};
-  if (!/^[\w+/=]{8,}$/.test(digest)) return problem("the line is not a digest followed by a file name");
-  const reading = readDigest(digest, label);
-  if ("problem" in reading) return problem(reading.problem);
+  const { label = defaults.label, digest = bare, marker, path: written } = parts ?? {};
+  if (!isPairs(digest) && !/^"?[\w+/=:-]{8,}"?$/.test(digest)) {
+    return problem(line, "the line is not a digest followed by a file name");
+  }
 
   // Tools write `-` or `stdin` for what was piped to them.
-  const isPiped = written === "-" || (written === "stdin" && parts?.label !== undefined);
-  const path = written === undefined || isPiped ? defaults.path : written;
-  if (path === undefined) return problem("the digest has no file name after it");
-  if (isEscaped && path.match(/\\.?/gs)?.some((sequence) => !ESCAPES.has(sequence))) {
-    return problem("the file name has an escape other than \\\\, \\n and \\r");
+  const isPiped = written === "-" || (written === "stdin" && marker !== "  ");
+  const listed = isPiped ? undefined : written;
+  if (isEscaped && listed?.match(/\\.?/gs)?.some((sequence) => !ESCAPES.has(sequence))) {
+    return problem(line, "the file name has an escape other than \\\\, \\n and \\r");
   }
-  const name = isEscaped ? path.replace(/\\./gs, (sequence) => ESCAPES.get(sequence) ?? sequence) : path;
-  return { kind: "claim", line, claim: { path: name, digests: { [reading.algorithm]: reading.hex } } };
+  const unescaped = isEscaped ? listed?.replace(/\\./gs, (sequence) => ESCAPES.get(sequence) ?? sequence) : listed;
+  const path = unescaped ?? defaults.path;
+  if (path === undefined) return problem(line, "the digest has no file name after it");
+
+  const mode = marker === " " ? path.charAt(0) : "";
+  if (mode === "^") {
+    return problem(line, "the digest was made in shasum's bit mode (^), and is not of the file's bytes; use shasum -b");
+  }
+  // After one space, U starts the name or is shasum's universal mode, whose digest is that of a file with LF endings.
+  const named = mode === "U" ? { path, otherPaths: [path.slice(1)] } : { path };
+  return digestEntry(line, named, digest, { ...defaults, label });
 }
