@@ -6,7 +6,7 @@ import {
   type PartDigester,
   type PartDigesterState,
 } from "../digest/part-digester.ts";
-import { type CounterState, createRecordCounter } from "../table/record-counter.ts";
+import { createFileCounter, type FileCounterState } from "../table/file-counter.ts";
 import { countingKey, type Measurement, type Plan } from "./measurement.ts";
 
 /** Await each call before the next. Nothing keeps hold of a chunk after that, so its memory may be used again. */
@@ -21,7 +21,7 @@ export interface PassState {
   readonly size: number;
   readonly digester: DigesterState;
   readonly trials: Readonly<Record<string, PartDigesterState>>;
-  readonly counters: Readonly<Record<string, CounterState>>;
+  readonly counters: Readonly<Record<string, FileCounterState>>;
 }
 
 export interface ResumablePass extends Pass {
@@ -76,7 +76,7 @@ function assemble(
   const counters = countings.map((counting) => {
     const key = countingKey(counting);
     if (saved && !saved.counters[key]) throw new Error(`The saved pass was not counting records as ${key}.`);
-    return { key, counter: createRecordCounter(counting, saved?.counters[key]) };
+    return { key, counter: createFileCounter(counting, expectedSize, saved?.counters[key]) };
   });
 
   const digestsOf = (wanted: Parting): PartedDigest[] =>
@@ -99,11 +99,13 @@ function assemble(
       const counts = await Promise.all(
         counters.map(async ({ key, counter }) => [key, await counter.finish()] as const),
       );
+      const first = counts[0]?.[1];
       return {
         size,
         digests: { ...others, sha256 },
         ...(composites.length > 0 && { composites: Object.fromEntries(composites) }),
-        ...(counts[0] && { ...counts[0][1], counts: Object.fromEntries(counts) }),
+        ...(first && ("records" in first ? first : { uncountable: first.uncountable })),
+        ...(first && { counts: Object.fromEntries(counts) }),
       };
     },
   };

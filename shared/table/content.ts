@@ -22,6 +22,7 @@ export function binaryKindOf(head: string, delimiter: string | undefined): strin
   const known = SIGNATURES.find(([signature]) => head.startsWith(signature));
   if (known) return known[1];
   if (/^BZh\d1AY&SY/.test(head)) return "bzip2 data";
+  if (head.startsWith("ustar", 257) && head.includes("\0")) return "a tar archive";
   const controls = head.match(CONTROL_BYTES)?.filter((byte) => byte !== delimiter).length ?? 0;
   return controls > head.length * MAX_CONTROL_SHARE ? "binary data (it has NUL or other control bytes)" : undefined;
 }
@@ -35,6 +36,8 @@ export function textKindOf(head: string, format: TableFormat): TextKind {
   if (/^<[?!a-z]/i.test(text)) return "XML or HTML";
   if (format === "jsonl")
     return /^([[{]|\[\s*\{|[[{].{0,4096},)$/s.test(firstLine) ? "one JSON document" : "json-lines";
+  // DynamoDB exports Ion as one item a line.
+  if (text.startsWith("$ion_1_0 {")) return "json-lines";
   if (/^\[\s*[[\]{"\d-]/.test(text)) return "one JSON document";
   if (!/^\{\s*["}]/.test(text)) return "delimited";
   return firstLine.endsWith("}") ? "json-lines" : "one JSON document";

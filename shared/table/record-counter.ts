@@ -18,6 +18,8 @@ export type CounterState = { readonly stage: "head"; readonly head: string } | D
 
 export interface RecordCounter {
   update(chunk: Uint8Array): void;
+  /** No further bytes can lead to a count. */
+  hasGivenUp(): boolean;
   save(): CounterState;
   finish(): Count;
 }
@@ -37,6 +39,7 @@ export function createRecordCounter(counting: Counting, saved?: CounterState): R
       decided = begin(counting, Buffer.concat(head.splice(0)));
       feed(decided, chunk.subarray(taken.length));
     },
+    hasGivenUp: () => decided !== undefined && (decided.stage === "uncountable" || decided.scan.tooLong),
     save: () => structuredClone(decided) ?? { stage: "head", head: Buffer.concat(head).toString("base64") },
     finish() {
       const state = decided ?? begin(counting, Buffer.concat(head));
@@ -63,6 +66,7 @@ function begin({ format, dialect }: Counting, head: Buffer): Decided {
 
   const binaryKind = binaryKindOf(text, dialect?.delimiter);
   if (binaryKind) return { stage: "uncountable", cause: `it is ${binaryKind}, not a text table` };
+  if (format === "parquet") return { stage: "uncountable", cause: "it is named as Parquet, and is something else" };
 
   const kind = format === "unnamed" && dialect ? "delimited" : textKindOf(text, format);
   if (kind === "json-lines") {

@@ -1,5 +1,5 @@
 import { CR, isBlank, LF, SPACE } from "./ascii.ts";
-import type { Count } from "./counting.ts";
+import { type Count, MAX_RECORD_BYTES, TOO_LONG } from "./counting.ts";
 
 /** The bytes that give a delimited table its shape; `NONE` for one that it does not have. */
 export interface Syntax {
@@ -37,19 +37,25 @@ export interface RowScan {
   quoteLine: number;
   /** Where the first quote stood that ran on into a later row's cell; 0 while there is none. */
   strayQuoteLine: number;
+  /** Where the current row began: its line, and its offset from the next chunk's start. */
+  rowLine: number;
+  rowStart: number;
+  /** The current row has passed the limit, and the scan has stopped. */
+  tooLong: boolean;
 }
 
 export function startRowScan(syntax: Syntax, headerRows: number, line: number): RowScan {
   const start = { rows: 0, place: ROW_START, filled: false, lastByte: NONE, quoteLine: 0, strayQuoteLine: 0 };
-  return { kind: "rows", syntax, headerRows, line, ...start };
+  return { kind: "rows", syntax, headerRows, line, rowLine: line, rowStart: 0, tooLong: false, ...start };
 }
 
 export function scanRows(scan: RowScan, bytes: Uint8Array): void {
+  if (scan.tooLong) return;
   const { delimiter, quote, escape: escaper, comment, skipInitialSpace } = scan.syntax;
   // Once a row is known to be filled, only these bytes can change the count, and none is above `highest`.
   const highest = Math.max(CR, quote, escaper, skipInitialSpace ? SPACE : NONE);
   const end = bytes.length;
-  let { rows, place, filled, line } = scan;
+  let { rows, place, filled, line, rowLine, rowStart } = scan;
 
   for (let at = 0; at < end; at++) {
     let byte = bytes[at] ?? NONE;
@@ -74,7 +80,10 @@ export function scanRows(scan: RowScan, bytes: Uint8Array): void {
       place = PLAIN;
       filled = true;
     } else if (breaksLine) {
+      if (at - rowStart > MAX_RECORD_BYTES) break;
       if (filled) rows++;
+      rowLine = line;
+      rowStart = at + 1;
       place = ROW_START;
       filled = false;
     } else if (place === COMMENT || (place === ROW_START && byte === comment)) {
@@ -94,10 +103,17 @@ export function scanRows(scan: RowScan, bytes: Uint8Array): void {
       filled = true;
     }
   }
-  Object.assign(scan, { rows, place, filled, line, lastByte: bytes.at(-1) ?? scan.lastByte });
+  scan.tooLong = end - rowStart > MAX_RECORD_BYTES;
+  scan.rowStart = rowStart - end;
+  Object.assign(scan, { rows, place, filled, line, rowLine, lastByte: bytes.at(-1) ?? scan.lastByte });
 }
 
 export function finishRowScan(scan: RowScan): Count {
+  if (scan.tooLong) {
+    return {
+      uncountable: `the record that starts on line ${scan.rowLine} ${TOO_LONG}, or has a quote that is never closed`,
+    };
+  }
   const isOpen = scan.place === QUOTED || scan.place === ESCAPED_QUOTED;
   const badLine = scan.strayQuoteLine || (isOpen ? scan.quoteLine : 0);
   if (badLine) return { uncountable: `the quote that opens a cell on line ${badLine} is never closed` };

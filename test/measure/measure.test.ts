@@ -92,11 +92,11 @@ describe("a pass that is cut and resumed", () => {
     expect(whole.records).toBeGreaterThan(0);
     for (const cut of cuts) {
       const first = await createResumablePass(plan);
-      first.update(content.subarray(0, cut));
+      await first.update(content.subarray(0, cut));
       const saved = stored(first.save());
-      const second = await createResumablePass(plan, saved);
-      second.update(content.subarray(saved.size));
-      expect(second.finish()).toEqual(whole);
+      const second = await createResumablePass(plan, undefined, saved);
+      await second.update(content.subarray(saved.size));
+      expect(await second.finish()).toEqual(whole);
     }
   });
 });
