@@ -18,10 +18,13 @@ export interface Document {
 export class MalformedError extends Error {
   override readonly name = "MalformedError";
   readonly place: Place | undefined;
+  /** The control file that is at fault, where it is not the manifest's first file. */
+  readonly file: string | undefined;
 
-  constructor(cause: string, place?: Place) {
+  constructor(cause: string, place?: Place, file?: string) {
     super(cause);
     this.place = place;
+    this.file = file;
   }
 }
 

@@ -1,10 +1,16 @@
-import { Algorithm, type Digests } from "../digest/algorithms.ts";
-import { readDigest } from "../digest/spelling.ts";
+import { Algorithm, algorithmsOf } from "../digest/algorithms.ts";
 import { type Document, type DocumentPath, isMapping, MalformedError } from "./document.ts";
 import type { Entry } from "./format.ts";
+import { readStatedDigest, type StatedDigest } from "./lists/stated-digest.ts";
 import { quoted } from "./text.ts";
 
 const MAX_TEXT_CHARACTERS = 4096;
+
+interface List {
+  readonly name: string;
+  readonly path: DocumentPath;
+  readonly items: readonly unknown[];
+}
 
 /** One field is wrong; the manifest's other entries can still be read. */
 class FieldError extends Error {
@@ -40,12 +46,16 @@ export class Fields {
     }
   }
 
-  pathOf(name: string): DocumentPath {
+  #pathOf(name: string): DocumentPath {
     return [...this.#path, this.#keys.get(fold(name))?.[0] ?? name];
   }
 
+  has(name: string): boolean {
+    return this.#keys.has(fold(name));
+  }
+
   refuse(name: string, cause: string): never {
-    throw new FieldError(cause, this.pathOf(name));
+    throw new FieldError(cause, this.#pathOf(name));
   }
 
   take(name: string): unknown {
@@ -76,26 +86,34 @@ export class Fields {
     return this.refuse(name, `"${name}" must be a whole number, 0 or more, with no separators or unit`);
   }
 
+  list(name: string): List {
+    const items = this.take(name);
+    if (!Array.isArray(items)) this.refuse(name, `it must have a list called "${name}"`);
+    return { name, path: this.#pathOf(name), items };
+  }
+
   section(name: string): Fields | undefined {
     const value = this.take(name);
-    return value === undefined ? undefined : new Fields(value, this.pathOf(name), `"${name}"`);
+    return value === undefined ? undefined : new Fields(value, this.#pathOf(name), `"${name}"`);
   }
 
   /** Adds `text`, which is the field `name`: a digest with or without `algorithm:` before it. */
-  addDigest(digests: Digests, name: string, text: string, defaultLabel?: string): void {
-    const colon = text.indexOf(":");
-    const reading = readDigest(text.slice(colon + 1).trim(), colon < 0 ? defaultLabel : text.slice(0, colon).trim());
-    if ("problem" in reading) this.refuse(name, reading.problem);
-    const { algorithm, hex } = reading;
-    if ((digests[algorithm] ?? hex) !== hex) this.refuse(name, `one file has two different ${algorithm} digests`);
-    digests[algorithm] = hex;
+  addDigest(claimed: StatedDigest, name: string, text: string, label?: string, partSize?: number): void {
+    const stated = readStatedDigest(text.trim().replace(/: +/, ":"), { label, partSize, path: undefined });
+    if ("problem" in stated) this.refuse(name, stated.problem);
+    const differs = (algorithm: Algorithm) =>
+      (claimed.digests[algorithm] ?? stated.digests[algorithm]) !== stated.digests[algorithm];
+    const twice = algorithmsOf(stated.digests).find(differs);
+    if (twice) this.refuse(name, `one file has two different ${twice} digests`);
+    if (stated.composite && claimed.composite) this.refuse(name, "one file has two composite checksums");
+    Object.assign(claimed, stated, { digests: { ...claimed.digests, ...stated.digests } });
   }
 
   /** Adds the fields that are named after an algorithm, such as `sha256`. */
-  addNamedDigests(digests: Digests): void {
+  addNamedDigests(claimed: StatedDigest, partSize?: number): void {
     for (const algorithm of Algorithm.options) {
       const text = this.text(algorithm);
-      if (text) this.addDigest(digests, algorithm, text, algorithm);
+      if (text) this.addDigest(claimed, algorithm, text, algorithm, partSize);
     }
   }
 
@@ -105,30 +123,28 @@ export class Fields {
   }
 }
 
-/** Reads a document that has its files in one top-level list. A wrong item is a problem, and reading goes on. */
-export function readItems(
-  document: Document,
-  listName: string,
-  readItem: (fields: Fields, line: number) => Entry[],
-): { rest: [string, unknown][]; entries: Iterable<Entry> } {
-  function* entries(items: readonly unknown[], listPath: DocumentPath): Iterable<Entry> {
-    for (const [index, item] of items.entries()) {
-      const path = [...listPath, index];
-      try {
-        yield* readItem(new Fields(item, path, `each item of "${listName}"`), document.placeOf(path).line);
-      } catch (error) {
-        if (!(error instanceof FieldError)) throw error;
-        yield { kind: "problem", line: document.placeOf(error.path).line, cause: error.message };
-      }
-    }
-  }
-
+/** Reads a document's own fields. One that is wrong makes the whole of it malformed. */
+export function readTop<T>(document: Document, read: (top: Fields) => T): T {
   try {
-    const top: Fields = new Fields(document.value, [], "the manifest");
-    const items = top.take(listName);
-    if (!Array.isArray(items)) top.refuse(listName, `it must have a list called "${listName}"`);
-    return { rest: top.rest(), entries: entries(items, top.pathOf(listName)) };
+    return read(new Fields(document.value, [], "the manifest"));
   } catch (error) {
     throw error instanceof FieldError ? new MalformedError(error.message, document.placeOf(error.path)) : error;
+  }
+}
+
+/** A wrong item is a problem, and reading goes on. */
+export function* readItems(
+  document: Document,
+  { name, path: listPath, items }: List,
+  readItem: (fields: Fields, line: number) => Iterable<Entry>,
+): Iterable<Entry> {
+  for (const [index, item] of items.entries()) {
+    const path = [...listPath, index];
+    try {
+      yield* readItem(new Fields(item, path, `each item of "${name}"`), document.placeOf(path).line);
+    } catch (error) {
+      if (!(error instanceof FieldError)) throw error;
+      yield { kind: "problem", line: document.placeOf(error.path).line, cause: error.message };
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { findNodeAtLocation, type ParseErrorCode, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { LineCounter } from "yaml";
 import { type Document, type DocumentPath, MAX_DEPTH, MalformedError, type Place } from "./document.ts";
 import { quoted } from "./text.ts";
 
 /** Ten for each file of the longest manifest. The size limit alone would let in more than memory holds. */
 const MAX_VALUES = 5_000_000;
+const MAX_TREE_CHARACTERS = 256 * 1024;
 
 /** An item of a top-level list. Only these are indexed: a syntax tree of a large manifest would not fit in memory. */
 interface Item {
@@ -19,7 +21,28 @@ interface Member {
 
 export function parseJson(text: string): Document {
   const members = checkAndIndex(text);
-  return { value: JSON.parse(text), placeOf: (path) => placeOf(text, members, path) };
+  let placeInTree: Document["placeOf"] | undefined;
+  return {
+    value: JSON.parse(text),
+    placeOf(path) {
+      if (typeof path[1] !== "string" || text.length > MAX_TREE_CHARACTERS) return placeOf(text, members, path);
+      placeInTree ??= treePlaces(text);
+      return placeInTree(path);
+    },
+  };
+}
+
+/** For what is not in a top-level list. */
+function treePlaces(text: string): Document["placeOf"] {
+  const tree = parseTree(text);
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+  return (path) => {
+    let node = tree;
+    for (const step of path) node = (node && typeof step !== "symbol" && findNodeAtLocation(node, [step])) || node;
+    return { line: lines.linePos(node?.offset ?? 0).line };
+  };
 }
 
 /** Refuses, with a line, all that JSON.parse would refuse without one, and what it would let through in silence. */

@@ -1,63 +1,89 @@
+import type { Contract } from "../contract/contract.ts";
 import { collectClaims, invalidManifest } from "./collect.ts";
-import { MalformedError } from "./document.ts";
+import { type Document, MalformedError } from "./document.ts";
+import { readTop } from "./fields.ts";
 import type { ManifestFormat } from "./format.ts";
+import { readBag } from "./formats/bag/bag.ts";
+import { BAG_DECLARATION } from "./formats/bag/declaration.ts";
 import { checksumList } from "./formats/checksum-list.ts";
-import { dataPackageJson, dataPackageYaml } from "./formats/data-package.ts";
+import { DOCUMENT_FORMATS } from "./formats/document-formats.ts";
 import { native } from "./formats/native.ts";
+import { readObjects } from "./formats/objects.ts";
 import { TEXT_FORMATS } from "./formats/text-formats.ts";
+import { parseJson } from "./json-document.ts";
+import { checkSize, load, MAX_MANIFEST_MIB } from "./load.ts";
 import { nameOf } from "./paths.ts";
-import type { Manifest, ManifestContext, ManifestFile } from "./reading.ts";
+import type { DocumentFormat, LoadedFile, Manifest, ManifestContext, ManifestFile, Reading } from "./reading.ts";
+import { isWorkbook, workbookText } from "./sheets/workbook.ts";
 import { decodeText } from "./text.ts";
-
-const MIB = 1024 * 1024;
-const MAX_BYTES = 64 * MIB;
-const FORMATS: readonly ManifestFormat[] = [native, dataPackageJson, dataPackageYaml, ...TEXT_FORMATS];
+import { parseYaml } from "./yaml-document.ts";
 
 export { type DescribedObject, type Manifest, type ManifestContext, type ManifestFile, Payload } from "./reading.ts";
 
-/** Whatever is wrong with the content is a finding. An error of `file.read` passes through. */
-export async function readManifest(file: ManifestFile, { contract }: ManifestContext): Promise<Manifest> {
-  const name = nameOf(file.path);
-  const format = formatOf(name);
-  const refuse = (cause: string, line?: number): Manifest => ({
-    format: format.name,
-    claims: [],
-    findings: [invalidManifest(file.path, cause, line)],
-    metadata: {},
-  });
+/** Parsing YAML takes about a hundred times its size in memory. */
+const MAX_YAML_MIB = 2;
 
-  const maxBytes = format.maxBytes ?? MAX_BYTES;
-  const content = file.size > maxBytes ? undefined : await readUpTo(file, maxBytes);
-  if (!content)
-    return refuse(`it is larger than the ${maxBytes / MIB} MiB that such a manifest may be; split the delivery`);
-  const text = decodeText(content);
-  if (!/\S/.test(text)) return refuse("it is empty");
+/** Whatever is wrong with the content is a finding. An error of reading a file passes through. */
+export async function readManifest(file: ManifestFile, context: ManifestContext): Promise<Manifest> {
+  const { path } = file;
+  const name = nameOf(path);
+  if (context.contract.manifest.from === "objects") return readAs("objects", path, () => readObjects(path, context));
+  if (name === BAG_DECLARATION) return readAs("bagit", path, () => readBag(file, context));
 
+  const named = [...DOCUMENT_FORMATS, ...TEXT_FORMATS].findLast((format) => format.recognises(name));
+  return readAs(named?.name ?? "unknown", path, async () => readByContent(await load(file, MAX_MANIFEST_MIB), context));
+}
+
+/** A reading may name its format better than `format` does, which is all that is known of a malformed manifest. */
+async function readAs(format: string, path: string, read: () => Reading | Promise<Reading>): Promise<Manifest> {
   try {
-    const { metadata, entries } = format.read(text, name, contract);
-    return { format: format.name, ...collectClaims(file.path, entries), metadata };
+    return { format, ...(await read()) };
   } catch (error) {
-    if (error instanceof MalformedError) return refuse(error.message, error.place?.line);
-    throw error;
+    if (!(error instanceof MalformedError)) throw error;
+    const finding = invalidManifest(error.file ?? path, error.message, error.place?.line);
+    return { format, claims: [], findings: [finding], metadata: {} };
   }
 }
 
-/** A user may point to a manifest whose name no format knows. */
-function formatOf(name: string): ManifestFormat {
-  const known = FORMATS.find((format) => format.recognises(name));
-  if (known) return known;
-  if (/\.ya?ml$/i.test(name)) return dataPackageYaml;
-  if (/\.json$/i.test(name)) return /package/i.test(name) ? dataPackageJson : native;
-  return checksumList;
+async function readByContent(file: LoadedFile, context: ManifestContext): Promise<Manifest> {
+  const name = nameOf(file.path);
+  const { content } = file;
+  const text = isWorkbook(content)
+    ? await workbookText(content, context.contract.manifest.columns)
+    : decodeText(content);
+  if (!/\S/.test(text)) throw new MalformedError("it is empty");
+
+  const document = parseDocument(file, text);
+  if (document) {
+    const format = documentFormatOf(document, name);
+    return readAs(format.name, file.path, () => format.read(document, file, context));
+  }
+  const format = textFormatOf(text, name, context.contract);
+  return readAs(format.name, file.path, () => {
+    const { metadata, entries } = format.read(text, name, context.contract);
+    return { ...collectClaims(file.path, entries), metadata };
+  });
 }
 
-async function readUpTo(file: ManifestFile, maxBytes: number): Promise<Buffer | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of file.read()) {
-    size += chunk.length;
-    if (size > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+/** Undefined where the text is neither JSON nor YAML. */
+function parseDocument({ path, content }: LoadedFile, text: string): Document | undefined {
+  const isNamedYaml = /\.ya?ml$/i.test(path);
+  if (!isNamedYaml && (/\.json$/i.test(path) || /^\s*\{\s*"/.test(text))) return parseJson(text);
+  if (!isNamedYaml && !/^(resources|files): *\n *- /m.test(text)) return undefined;
+  checkSize(path, content.length, MAX_YAML_MIB);
+  return parseYaml(text);
+}
+
+function documentFormatOf(document: Document, name: string): DocumentFormat {
+  const resembled = readTop(document, (top) => DOCUMENT_FORMATS.filter((format) => format.resembles(top)));
+  const isNamed = (format: DocumentFormat) => format.recognises(name);
+  return resembled.find(isNamed) ?? resembled[0] ?? DOCUMENT_FORMATS.findLast(isNamed) ?? native;
+}
+
+function textFormatOf(text: string, name: string, contract: Contract): ManifestFormat {
+  return (
+    TEXT_FORMATS.find((format) => format.resembles?.(text, contract)) ??
+    TEXT_FORMATS.find((format) => format.recognises(name)) ??
+    checksumList
+  );
 }

@@ -2,6 +2,8 @@ import { z } from "zod";
 import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../rules/finding.ts";
 import type { Claim, Metadata } from "./claim.ts";
+import type { Document } from "./document.ts";
+import type { Fields } from "./fields.ts";
 
 export interface ManifestFile {
   /** Relative to the source's prefix. */
@@ -43,4 +45,22 @@ export interface Manifest {
   /** Its only errors are that a control file has not come. */
   readonly incomplete?: true;
   readonly payload?: Payload;
+}
+
+export type Reading = Omit<Manifest, "format">;
+
+/** A file that has been read whole. */
+export interface LoadedFile {
+  readonly path: string;
+  readonly content: Buffer;
+}
+
+/** A format that is written in JSON or YAML. */
+export interface DocumentFormat {
+  readonly name: string;
+  recognises(fileName: string): boolean;
+  /** The document has the fields that mark this format. */
+  resembles(top: Fields): boolean;
+  /** Throws `MalformedError` when the manifest as a whole cannot be read. */
+  read(document: Document, file: LoadedFile, context: ManifestContext): Reading | Promise<Reading>;
 }

@@ -1,5 +1,7 @@
 import picomatch from "picomatch";
 import type { Contract } from "../contract/contract.ts";
+import { BAG_DECLARATION } from "./formats/bag/declaration.ts";
+import { DOCUMENT_FORMATS } from "./formats/document-formats.ts";
 import { TEXT_FORMATS } from "./formats/text-formats.ts";
 import { isIgnored } from "./ignored.ts";
 import { folderOf, nameOf } from "./paths.ts";
@@ -11,16 +13,7 @@ export type Recognised =
   | { readonly kind: "file" }
   | { readonly kind: "ignored" };
 
-export const BAG_DECLARATION = "bagit.txt";
-
-const STRUCTURED_NAMES = [
-  /(^|\.)manifest\.json$/i,
-  /^datapackage\.(json|ya?ml)$/i,
-  /(^|[-_.])cnm\.json$/i,
-  /^(bagit\.txt|manifest-summary\.json)$/,
-  // Redshift adds the word to the prefix that it was given. Windows programs and web pages have manifests of their own.
-  /(?<!\.(exe\.|dll\.|web))manifest$/,
-];
+const FORMATS = [...DOCUMENT_FORMATS, ...TEXT_FORMATS];
 
 const CONTROL_NAMES: readonly (readonly [name: RegExp, manifest: string])[] = [
   [/^((tag)?manifest-[a-zA-Z][\w-]{1,15}|bag-info|package-info|fetch)\.txt$/, BAG_DECLARATION],
@@ -50,7 +43,7 @@ export function enclosingBags(path: string): string[] {
 function hasManifestName(path: string, { manifest: { files } }: Contract): boolean {
   if (files.length > 0) return matchesAny(files, path);
   const name = nameOf(path);
-  return STRUCTURED_NAMES.some((pattern) => pattern.test(name)) || TEXT_FORMATS.some((each) => each.recognises(name));
+  return name === BAG_DECLARATION || FORMATS.some((format) => format.recognises(name));
 }
 
 const matchers = new WeakMap<readonly string[], picomatch.Matcher[]>();

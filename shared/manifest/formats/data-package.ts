@@ -1,42 +1,37 @@
-import type { Digests } from "../../digest/algorithms.ts";
+import { hasDigest } from "../../rules/judge-file.ts";
 import type { Dialect } from "../../table/counting.ts";
 import { withoutSecrets } from "../../url/allowed.ts";
-import type { Claim, Metadata } from "../claim.ts";
-import type { Document } from "../document.ts";
-import { type Fields, readItems } from "../fields.ts";
-import type { Entry, Listing, ManifestFormat } from "../format.ts";
-import { parseJson } from "../json-document.ts";
+import type { Claim } from "../claim.ts";
+import { collectClaims } from "../collect.ts";
+import { type Fields, readItems, readTop } from "../fields.ts";
+import type { Entry } from "../format.ts";
+import type { DocumentFormat } from "../reading.ts";
+import { shortScalars } from "../short-scalars.ts";
 import { quoted } from "../text.ts";
-import { parseYaml } from "../yaml-document.ts";
 
-const MAX_METADATA_FIELDS = 24;
-const MAX_METADATA_CHARACTERS = 256;
-const REMOTE = /^(https?|ftps?):\/\//i;
+const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i;
+/** The standard forbids these, even where they could be made to lead to a file of the package. */
+const FORBIDDEN_PATH = /^([/\\]|~[/\\]|[a-z]:[/\\]|file:)|(^|[/\\])\.\.([/\\]|$)/i;
 
-export const dataPackageJson: ManifestFormat = {
+export const dataPackage: DocumentFormat = {
   name: "data-package",
-  recognises: (fileName) => /^datapackage\.json$/i.test(fileName),
-  read: (text) => readPackage(parseJson(text)),
+  recognises: (fileName) => /^datapackage\.(json|ya?ml)$/i.test(fileName),
+  resembles: (top) => top.has("resources"),
+  read: (document, { path }) =>
+    readTop(document, (top) => ({
+      ...collectClaims(path, readItems(document, top.list("resources"), readResource)),
+      metadata: shortScalars(top.rest()),
+    })),
 };
-
-export const dataPackageYaml: ManifestFormat = {
-  name: "data-package",
-  // Parsing YAML takes about a hundred times its size in memory.
-  maxBytes: 2 * 1024 * 1024,
-  recognises: (fileName) => /^datapackage\.ya?ml$/i.test(fileName),
-  read: (text) => readPackage(parseYaml(text)),
-};
-
-function readPackage(document: Document): Listing {
-  const { rest, entries } = readItems(document, "resources", readResource);
-  return { metadata: shortScalars(rest), entries };
-}
 
 function readResource(fields: Fields, line: number): Entry[] {
   const paths = pathsOf(fields);
+  const forbidden = paths.find((path) => !REMOTE.test(path) && FORBIDDEN_PATH.test(path));
+  if (forbidden)
+    fields.refuse("path", `the path ${quoted(forbidden)} is absolute or has "..", which a package forbids`);
   const stated = claimedOf(fields);
-  const { digests, size, records } = stated;
-  if (paths.length > 1 && (Object.keys(digests).length > 0 || size !== undefined || records !== undefined)) {
+  const { size, records } = stated;
+  if (paths.length > 1 && (hasDigest(stated) || size !== undefined || records !== undefined)) {
     fields.refuse(
       "path",
       "a hash, size or row count of several files together cannot be checked; list each as a resource",
@@ -58,7 +53,8 @@ function readResource(fields: Fields, line: number): Entry[] {
 
 /** None for a resource whose data is inline. */
 function pathsOf(fields: Fields): string[] {
-  const path = fields.take("path");
+  // `url` is from before version 1 of the standard.
+  const path = fields.take("path") ?? fields.take("url");
   if (path === undefined) {
     return fields.take("data") === undefined ? fields.refuse("path", 'a resource has neither "path" nor "data"') : [];
   }
@@ -71,11 +67,11 @@ function claimedOf(fields: Fields): Omit<Claim, "path"> {
   // Some releases of Frictionless write these under `stats`.
   const stats = fields.section("stats");
   const places = stats ? [fields, stats] : [fields];
-  const digests: Digests = {};
+  const claimed: Omit<Claim, "path"> = { digests: {} };
   for (const place of places) {
     const hash = place.text("hash");
-    if (hash) place.addDigest(digests, "hash", hash, "md5");
-    place.addNamedDigests(digests);
+    if (hash) place.addDigest(claimed, "hash", hash, "md5");
+    place.addNamedDigests(claimed);
   }
   const agreed = (...names: string[]) => {
     const counts = new Set(places.flatMap((place) => names.flatMap((name) => place.count(name) ?? [])));
@@ -83,7 +79,6 @@ function claimedOf(fields: Fields): Omit<Claim, "path"> {
     return [...counts][0];
   };
 
-  const claimed: Omit<Claim, "path"> = { digests };
   const size = agreed("bytes");
   if (size !== undefined) claimed.size = size;
   const records = agreed("rows", "count_of_rows", "row_count", "record_count");
@@ -125,17 +120,4 @@ function headerRowsOf(dialect: Fields): number | undefined {
     return rows.reduce((last: number, row: number) => Math.max(last, row), 0);
   }
   return dialect.refuse("headerRows", '"headerRows" must be a list of row numbers');
-}
-
-/** Schemas, licences and long prose describe the data set, and would be repeated in every record of it. */
-function shortScalars(fields: [string, unknown][]): Metadata {
-  const isShort = (text: string) => text.length <= MAX_METADATA_CHARACTERS;
-  const kept = fields.flatMap(([key, value]) => {
-    const isScalar =
-      typeof value === "boolean" ||
-      (typeof value === "number" && Number.isFinite(value)) ||
-      (typeof value === "string" && isShort(value));
-    return isScalar && isShort(key) ? [[key, value] as const] : [];
-  });
-  return Object.fromEntries(kept.slice(0, MAX_METADATA_FIELDS));
 }

@@ -1,33 +1,34 @@
-import type { Digests } from "../../digest/algorithms.ts";
+import type { ManifestSettings } from "../../contract/manifest-settings.ts";
 import { type Claim, Metadata } from "../claim.ts";
+import { collectClaims } from "../collect.ts";
 import { MalformedError } from "../document.ts";
-import { type Fields, readItems } from "../fields.ts";
-import type { Entry, ManifestFormat } from "../format.ts";
-import { parseJson } from "../json-document.ts";
+import { type Fields, readItems, readTop } from "../fields.ts";
+import type { Entry } from "../format.ts";
+import type { DocumentFormat } from "../reading.ts";
 
 const MAX_FILE_METADATA_KIB = 8;
 const MAX_MANIFEST_METADATA_KIB = 64;
 
-export const native: ManifestFormat = {
+export const native: DocumentFormat = {
   name: "native",
   recognises: (fileName) => /(^|\.)manifest\.json$/i.test(fileName),
-  read(text) {
-    const { rest, entries } = readItems(parseJson(text), "files", readFile);
+  resembles: (top) => top.has("files"),
+  read(document, { path }, { contract }) {
+    const { files, rest } = readTop(document, (top) => ({ files: top.list("files"), rest: top.rest() }));
     const metadata = metadataOf(rest, MAX_MANIFEST_METADATA_KIB);
     if (!metadata)
       throw new MalformedError(`its fields other than "files" take more than ${MAX_MANIFEST_METADATA_KIB} KiB`);
-    return { metadata, entries };
+    const entries = readItems(document, files, (fields, line) => readFile(fields, line, contract.manifest));
+    return { ...collectClaims(path, entries), metadata };
   },
 };
 
-function readFile(fields: Fields, line: number): Entry[] {
+function readFile(fields: Fields, line: number, { algorithm, partSize }: ManifestSettings): Entry[] {
   const path = fields.text("path") ?? fields.refuse("path", 'a file has no "path"');
-  const digests: Digests = {};
+  const claim: Claim = { path, digests: {} };
   const checksum = fields.text("checksum");
-  if (checksum !== undefined) fields.addDigest(digests, "checksum", checksum);
-  fields.addNamedDigests(digests);
-
-  const claim: Claim = { path, digests };
+  if (checksum !== undefined) fields.addDigest(claim, "checksum", checksum, algorithm, partSize);
+  fields.addNamedDigests(claim, partSize);
   const size = fields.count("size");
   if (size !== undefined) claim.size = size;
   const records = fields.count("record_count");
