@@ -3,6 +3,7 @@ import { Algorithm, algorithmsOf, type Digests } from "../digest/algorithms.ts";
 import { PartedDigest, Parting, partingKey } from "../digest/composite.ts";
 import { fingerprint } from "../digest/fingerprint.ts";
 import type { Claim } from "../manifest/claim.ts";
+import { specKey, type TableSpec } from "../rows/table-spec.ts";
 import { Count, Counting, tableFormatOf } from "../table/counting.ts";
 
 const MeasuredDigests = z
@@ -15,12 +16,14 @@ export const Measurement = z.object({
   digests: MeasuredDigests,
   /** What each part size that fits gave, by `partingKey`. */
   composites: z.record(z.string(), z.array(PartedDigest)).optional(),
-  /** By the plan's first way of counting. */
+  /** By the plan's first table, or else its first way of counting. */
   records: z.number().optional(),
   /** Why records could not be counted that way. */
   uncountable: z.string().optional(),
   /** What each of the plan's ways of counting gave, by `countingKey`. */
   counts: z.record(z.string(), Count).optional(),
+  /** The records of each table that was checked, by `specKey`. The rest of its result is too large for the ledger. */
+  tables: z.record(z.string(), Count).optional(),
 });
 export type Measurement = z.infer<typeof Measurement>;
 
@@ -30,6 +33,8 @@ export const Plan = z.object({
   partings: z.array(Parting).optional(),
   /** More than one only where manifests read the same file in different dialects. */
   countings: z.array(Counting).optional(),
+  /** The tables to check the file's rows against, by `specKey`. */
+  tables: z.array(z.string()).optional(),
 });
 export type Plan = z.infer<typeof Plan>;
 
@@ -53,20 +58,35 @@ export function mergePlans(a: Plan, b: Plan): Plan {
     algorithms: [...a.algorithms, ...b.algorithms],
     partings: [...(a.partings ?? []), ...(b.partings ?? [])],
     countings: [...(a.countings ?? []), ...(b.countings ?? [])],
+    tables: [...(a.tables ?? []), ...(b.tables ?? [])],
+  });
+}
+
+/** Checking a table counts its records too, so only a count in some other dialect still needs a scan of its own. */
+export function withTable(plan: Plan, spec: TableSpec): Plan {
+  const isOtherDialect = ({ dialect }: Counting) => dialect && fingerprint(dialect) !== fingerprint(spec.dialect ?? {});
+  return planOf({
+    ...plan,
+    countings: plan.countings?.filter(isOtherDialect),
+    tables: [...(plan.tables ?? []), specKey(spec)],
   });
 }
 
 /** False means that the file must be read again. */
-export function answers(measurement: Measurement, { algorithms, partings = [], countings = [] }: Plan): boolean {
+export function answers(measurement: Measurement, plan: Plan): boolean {
+  const { algorithms, partings = [], countings = [], tables = [] } = plan;
   return (
     algorithms.every((algorithm) => measurement.digests[algorithm] !== undefined) &&
     partings.every((parting) => measurement.composites?.[partingKey(parting)] !== undefined) &&
-    countings.every((counting) => measurement.counts?.[countingKey(counting)] !== undefined)
+    countings.every((counting) => measurement.counts?.[countingKey(counting)] !== undefined) &&
+    tables.every((key) => measurement.tables?.[key] !== undefined)
   );
 }
 
-/** The records of a file as the claim's manifest reads it; undefined if they were not counted that way. */
-export function countFor(claim: Claim, { counts, records, uncountable }: Measurement): Count | undefined {
+/** The records of a file as the given table, or else the claim's manifest, reads it; undefined if not counted so. */
+export function countFor(claim: Claim, measurement: Measurement, tableKey?: string): Count | undefined {
+  const { counts, tables, records, uncountable } = measurement;
+  if (tableKey !== undefined) return tables?.[tableKey];
   const counting = countingFor(claim);
   if (counts) return counting && counts[countingKey(counting)];
   if (uncountable !== undefined) return { uncountable };
@@ -84,11 +104,12 @@ function countingFor({ path, records, dialect }: Claim): Counting | undefined {
 }
 
 /** Equal plans come out identical, whatever the order of their parts. A stated dialect goes before a detected one. */
-function planOf({ algorithms, partings = [], countings = [] }: Plan): Plan {
+function planOf({ algorithms, partings = [], countings = [], tables = [] }: Plan): Plan {
   return {
     algorithms: Algorithm.options.filter((algorithm) => algorithm === "sha256" || algorithms.includes(algorithm)),
     ...(partings.length > 0 && { partings: distinct(partings, partingKey) }),
     ...(countings.length > 0 && { countings: distinct(countings, countingKey) }),
+    ...(tables.length > 0 && { tables: distinct(tables, (key) => key) }),
   };
 }
 

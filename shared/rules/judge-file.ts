@@ -17,14 +17,19 @@ export type Observation = z.infer<typeof Observation>;
 const SEND_AGAIN = "Ask the producer to send the file again, or a corrected manifest.";
 const NUMBER = new Intl.NumberFormat("en-US");
 
-export function judgeFile(claim: Claim, observation: Observation): Finding[] {
+/** `tableKey` is the `specKey` of the table that the file was read as, if any. */
+export function judgeFile(claim: Claim, observation: Observation, tableKey?: string): Finding[] {
   switch (observation.kind) {
     case "absent":
       return [missingFile(claim.path)];
     case "unreadable":
       return [unreadableFile(claim.path, observation.cause)];
     case "measured":
-      return [judgeDigests, judgeSize, judgeRecords].flatMap((rule) => rule(claim, observation.measurement) ?? []);
+      return [
+        judgeDigests(claim, observation.measurement),
+        judgeSize(claim, observation.measurement),
+        judgeRecords(claim, observation.measurement, tableKey),
+      ].filter((finding) => finding !== undefined);
   }
 }
 
@@ -125,10 +130,10 @@ function judgeSize({ path: file, size: expected }: Claim, { size: actual }: Meas
   return failure("size-mismatch", { file, expected, actual, message, nextStep: SEND_AGAIN });
 }
 
-function judgeRecords(claim: Claim, measurement: Measurement): Finding | undefined {
+function judgeRecords(claim: Claim, measurement: Measurement, tableKey?: string): Finding | undefined {
   const { path: file, records: expected } = claim;
   if (expected === undefined) return undefined;
-  const count = countFor(claim, measurement) ?? { uncountable: "it was not read as a table" };
+  const count = countFor(claim, measurement, tableKey) ?? { uncountable: "it was not read as a table" };
   if ("uncountable" in count) {
     return failure("records-uncountable", {
       file,
