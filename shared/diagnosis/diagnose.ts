@@ -61,9 +61,9 @@ async function causeOf(evidence: Evidence): Promise<Cause | undefined> {
   const { size, target, unmatched, isIntact, mayDifferInSize } = suspect;
   // An empty file is the same as every other empty file, which shows nothing.
   if (size === 0) {
- const isWrong = !isIntact && (target ?? claim.composite) !== undefined;
- return isWrong ? cutShort("It is empty: the transfer wrote nothing.") : undefined;
-}
+    const isWrong = !isIntact && (target ?? claim.composite) !== undefined;
+    return isWrong ? cutShort("It is empty: the transfer wrote nothing.") : undefined;
+  }
   if (isIntact && !target && !unmatched) return undefined;
 
   const measuredAs =

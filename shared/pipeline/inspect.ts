@@ -63,7 +63,7 @@ async function read(gate: Gate, item: KeyItem, { version, size }: Current, role:
   );
   try {
     const chunks = gate.store.read({ bucket: gate.buckets.landing, key: item.key, version });
-    const measurement = await measure(whileThereIsTime(gate, chunks), plan);
+    const measurement = await measure(whileThereIsTime(gate, chunks), plan, size);
     gate.telemetry.count("FilesMeasured", 1);
     gate.telemetry.count("BytesMeasured", measurement.size);
     return { measurement };

@@ -36,7 +36,7 @@ describe("a digest's spelling", () => {
     expect(readDigest(ABC.sha256, label)).toEqual({ algorithm: "sha256", hex: ABC.sha256 });
   });
 
-  it.each(["sha3-256", "SHA512/256", "md5"])("does not take 64 digits labelled %s for SHA-256", (label) => {
+  it.each(["keccak-256", "SHA512/256", "md5"])("does not take 64 digits labelled %s for SHA-256", (label) => {
     expect(readDigest(ABC.sha256, label)).toHaveProperty("problem");
   });
 });
