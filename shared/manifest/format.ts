@@ -5,6 +5,7 @@ import type { Claim, Metadata } from "./claim.ts";
 export type Entry =
   | { readonly kind: "claim"; readonly line: number; readonly claim: Claim }
   | { readonly kind: "problem"; readonly line: number; readonly cause: string }
+  | { readonly kind: "remark"; readonly line: number; readonly cause: string; readonly nextStep: string }
   | { readonly kind: "unchecked"; readonly line: number; readonly cause: string };
 
 export interface Listing {
@@ -16,8 +17,6 @@ export interface Listing {
 /** A format knows its own grammar. Limits, decoding, paths and repeats are handled once for all of them. */
 export interface ManifestFormat {
   readonly name: string;
-  /** Where it is lower than the limit for all manifests. */
-  readonly maxBytes?: number;
   recognises(fileName: string): boolean;
   /** The text can only be of this format, whatever its name says. */
   resembles?(text: string, contract: Contract): boolean;

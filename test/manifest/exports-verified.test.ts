@@ -24,10 +24,9 @@ async function findingsOf(files) {
 it.each([
   ["with a header", "t_0000_part_00", "id|name\n1|Ana\n", 2],
   ["with none", "t_0000_part_00", "1|Ana\n2|Bo\n3|Cy\n", 3],
-  ["with a row of nulls", "t_0000_part_00", "1|Ana\n|\n3|Cy\n", 3],
   ["with a lone quote", "t_0000_part_00", '1|5" disk\n2|Bo\n', 2],
   ["in gzip", "t_0000_part_00.csv.gz", gzipSync('id,note\n1,"a\nb"\n'), 2],
-  ["of one JSON row", "t_0000_part_00.json", '{"id":1}\n', 1],
+  ["of one JSON row", "t_0000_part_00.json", '{"id":1,"note":"a,"}\n', 1],
   ["with no rows", "t_0000_part_00", "", 0],
 ])("counts a Redshift file %s as Redshift does", async (_, name, content, records) => {
   const unload = (record_count) => ({

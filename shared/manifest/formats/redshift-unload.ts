@@ -10,6 +10,7 @@ import { checkOwnTotal } from "./own-checks.ts";
 import { collectRebased, lastStepOf } from "./producer-keys.ts";
 
 const S3_URL = /^s3[an]?:\/\/(?<bucket>[^/]+)\/(?<key>.+)$/is;
+const NOT_DELIMITED = /\.(json|parquet)(\.\w+)?$/i;
 
 export const redshiftUnload: DocumentFormat = {
   name: "redshift-unload",
@@ -51,8 +52,9 @@ function entryReader(): (fields: Fields, line: number) => Entry[] {
     const size = meta?.count("content_length");
     if (size !== undefined) claim.size = size;
     const records = meta?.count("record_count");
+    if (records !== undefined) claim.records = records;
     // The manifest does not say whether there is a header line, but it counts one that is there.
-    if (records !== undefined) Object.assign(claim, { records, dialect: { headerRows: 0 } });
+    if (records !== undefined && !NOT_DELIMITED.test(key)) claim.dialect = { headerRows: 0 };
     return [{ kind: "claim", line, claim }];
   };
 }
