@@ -5,8 +5,8 @@ import { listingOf } from "../lists/rebase.ts";
 import { digestEntry } from "../lists/stated-digest.ts";
 
 const ENTRY = /^(?<path>.*\S)[ \t]+(?<crc>[0-9a-f]{8})\s*$/is;
-/** A checksum list, or a table with a header, may have a first line that ends in eight hex digits too. */
-const OTHER_FORMAT = /^(\\?[\w+/=:-]{8,}[ \t]|\d+ \d+ |[\w/-]+ ?\(.*\) ?=|[[{])/s;
+/** A checksum list's lines may end in eight hex digits too. */
+const OTHER_FORMAT = /^(\\?[0-9a-f]{8,}[ \t]|\d+ \d+ |[\w/-]+ ?\(.*\) ?= \w+\s*$)/is;
 
 /** Simple File Verification: a name, and then its zip-style CRC32. */
 export const sfv: ManifestFormat = {

@@ -6,8 +6,9 @@ import { listingOf } from "../lists/rebase.ts";
 import { looksLikeDigest } from "../lists/stated-digest.ts";
 import { isRounded } from "../sheets/count.ts";
 import { type Columns, claimColumns, isRoundedSize, statedHeadings } from "../sheets/header.ts";
+import { findLayout, type Layout } from "../sheets/layout.ts";
 import { cellOf, claimOf, pathOf } from "../sheets/row-claim.ts";
-import { findLayout, type Layout, type Row, readRows } from "../sheets/sheet.ts";
+import { type Row, rowsOf } from "../sheets/rows.ts";
 import { Totals } from "../sheets/totals.ts";
 import { quoted } from "../text.ts";
 
@@ -30,7 +31,7 @@ export const spreadsheet: ManifestFormat = {
     if (!layout) throw noHeader(contract.manifest.columns);
     checkHeader(layout);
     const defaults = defaultsOf(fileName, contract);
-    return listingOf(readSheet(readRows(text, layout.delimiter), layout, defaults), defaults);
+    return listingOf(readSheet(rowsOf(text, layout.delimiter), layout, defaults), defaults);
   },
 };
 
@@ -52,7 +53,7 @@ function checkHeader({ columns, headerLine: line }: Layout): void {
   }
 }
 
-function* readSheet(rows: readonly Row[], layout: Layout, defaults: Defaults): Iterable<Entry> {
+function* readSheet(rows: Iterable<Row>, layout: Layout, defaults: Defaults): Iterable<Entry> {
   const { columns, headerLine } = layout;
   const totals = new Totals(layout);
   let hasRoundedSizes = columns.some(isRoundedSize) && !columns.some(({ role }) => role === "size");

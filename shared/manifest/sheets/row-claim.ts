@@ -7,7 +7,8 @@ import { readStatedDigest } from "../lists/stated-digest.ts";
 import { quoted } from "../text.ts";
 import { isBlank, isRounded, isScientific, readCount } from "./count.ts";
 import type { Column, Role } from "./header.ts";
-import type { Layout, Row } from "./sheet.ts";
+import type { Layout } from "./layout.ts";
+import type { Row } from "./rows.ts";
 
 const MAX_METADATA_FIELDS = 24;
 const MAX_METADATA_CHARACTERS = 256;

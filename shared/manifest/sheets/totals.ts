@@ -3,8 +3,9 @@ import type { Entry } from "../format.ts";
 import { problem } from "../lists/lines.ts";
 import { looksLikeDigest } from "../lists/stated-digest.ts";
 import { readCount } from "./count.ts";
+import type { Layout } from "./layout.ts";
 import { cellOf } from "./row-claim.ts";
-import type { Layout, Row } from "./sheet.ts";
+import type { Row } from "./rows.ts";
 
 const LABEL = /^((grand|sub)[ -]?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale)(\s?[:(].*|\s[^./\\]*)?$/is;
 const COUNTS = ["size", "records"] as const;

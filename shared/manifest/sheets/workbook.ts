@@ -2,7 +2,8 @@ import { Unzip, UnzipInflate, zipSync } from "fflate";
 import readWorkbook, { type Sheet } from "read-excel-file/universal";
 import { MalformedError } from "../document.ts";
 import { type Columns, claimColumns } from "./header.ts";
-import { findLayout, MAX_CELLS } from "./sheet.ts";
+import { findLayout } from "./layout.ts";
+import { MAX_CELLS } from "./rows.ts";
 
 const MAX_UNPACKED_MIB = 64;
 const MAX_PARTS = 1000;
