@@ -26,7 +26,7 @@ export class UnlistedFolders {
     const [now, endsAt] = [Date.now(), Date.parse(until)];
     const isKnown = now < (this.#waits.get(folder)?.endsAt ?? 0);
     if (isKnown || endsAt - now < SHORT_WAIT_MS) return;
-    const summary = `No manifest lists the files here yet. Add one, such as SHA256SUMS, or they go to quarantine ${when(endsAt, now)}.`;
+    const summary = `No manifest lists the files here yet. Unless one comes, such as SHA256SUMS, they go to quarantine ${when(endsAt, now)}.`;
     const timer = setTimeout(() => this.#tell(folder, summary), PATIENCE_MS).unref();
     this.#waits.set(folder, { source, endsAt, timer });
   }
