@@ -1,4 +1,5 @@
-import type { Count } from "./counting.ts";
+import type { FileMetaData } from "hyparquet";
+import type { Count, Uncountable } from "./counting.ts";
 import { isModestThrift } from "./thrift-bounds.ts";
 
 const MAX_FOOTER_MIB = 16;
@@ -44,6 +45,22 @@ export function isParquet(head: Uint8Array): boolean {
 }
 
 async function countFromFooter(tail: Buffer, size: number): Promise<Count> {
+  const footer = await parseFooter(tail, size);
+  return "uncountable" in footer ? footer : { records: Number(footer.num_rows) };
+}
+
+/** Reads the footer by two ranges, each up to but not including `end`. */
+export async function readFooter(
+  size: number,
+  read: (range: { start: number; end: number }) => Promise<Buffer>,
+): Promise<FileMetaData | Uncountable> {
+  const last = (length: number) => read({ start: Math.max(0, size - length), end: size });
+  const trailer = await last(TRAILER_BYTES);
+  const length = trailer.length < TRAILER_BYTES ? 0 : trailer.readUInt32LE(0);
+  return parseFooter(length + TRAILER_BYTES > MAX_TAIL_BYTES ? trailer : await last(length + TRAILER_BYTES), size);
+}
+
+async function parseFooter(tail: Buffer, size: number): Promise<FileMetaData | Uncountable> {
   if (tail.length < TRAILER_BYTES || tail.toString("latin1", tail.length - 4) !== "PAR1") {
     return { uncountable: "it ends before its Parquet footer does", endsEarly: true };
   }
@@ -55,14 +72,15 @@ async function countFromFooter(tail: Buffer, size: number): Promise<Count> {
 
   const { parquetMetadata } = await import("hyparquet");
   try {
-    const { num_rows: rows, row_groups: groups } = parquetMetadata(footer.buffer, { geoparquet: false });
+    const metadata = parquetMetadata(footer.buffer, { geoparquet: false });
+    const { num_rows: rows, row_groups: groups } = metadata;
     const dataEnd = size - length;
     const isSound =
       rows >= 0n &&
       rows <= Number.MAX_SAFE_INTEGER &&
       rows === groups.reduce((sum, group) => sum + group.num_rows, 0n) &&
       groups.every(({ columns }) => columns.every((column) => (column.meta_data?.data_page_offset ?? 0n) <= dataEnd));
-    return isSound ? { records: Number(rows) } : DAMAGED;
+    return isSound ? metadata : DAMAGED;
   } catch {
     // All that it reads is in memory, so whatever it throws is about these bytes.
     return DAMAGED;
