@@ -92,7 +92,7 @@ async function alertIfStuck(gate: Gate, { keys, deliveries }: DuePage): Promise<
     const source = sourceOf(gate, key).name;
     if (alerts.has(source)) continue;
     const count = stuck.filter((other) => sourceOf(gate, other.key).name === source).length;
-    const summary = `The gate keeps failing to process ${key}. The data is not at fault: see the gate's logs and dead-letter queues.`;
+    const summary = `Work on ${key} was sent for ${STUCK_AFTER_NUDGES} times and has not finished. See the gate's logs, backlog and dead-letter queues.`;
     alerts.set(source, {
       ...envelope(`stuck-${fingerprint([key, timer]).slice(0, 20)}`, source, timer?.dueAt ?? 0),
       type: "smartrun.delivery.stuck",

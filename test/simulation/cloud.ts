@@ -9,10 +9,11 @@ import type { Chance } from "./chance.ts";
 import { Faults, InjectedError } from "./faults.ts";
 import { INVOCATION_MS, Invocation, MAX_SKEW_MS } from "./invocation.ts";
 import { servicesFor } from "./services.ts";
-import { HOUR, MINUTE, SECOND, type Timeline } from "./timeline.ts";
+import { HOUR, MINUTE, SECOND, STEP_THREW, type Timeline } from "./timeline.ts";
 
 const BUCKETS = { landing: "landing", verified: "verified", quarantine: "quarantine", work: "work" };
-const MAX_RECEIVES = 5;
+/** As in the stack. */
+const MAX_RECEIVES = 6;
 const TASK_RETRIES = 3;
 
 /** What AWS does around the steps: events, queues, the schedule and the state machine, each with its faults. */
@@ -22,8 +23,11 @@ export class Cloud {
   readonly faults: Faults;
   readonly store = new MemoryStore(Object.values(BUCKETS));
   readonly table = new MemoryTable();
-  /** Keys of the verified bucket where a write outlived its lease, which the ledger cannot fence. */
+  /** Versions in the verified bucket whose write outlived its lease, which the ledger cannot fence. */
   readonly unfenced = new Set<string>();
+  /** Cannot be read during this storm. `failedReads` has when each of its versions first failed. */
+  brokenKey: string | undefined;
+  readonly failedReads = new Map<string, number>();
   boot = 0;
   sources: Gate["sources"];
   origin: (url: string) => Buffer;
@@ -66,6 +70,12 @@ export class Cloud {
 
   get timersLeft() {
     return this.#timers.size;
+  }
+
+  failsToRead({ key, version }) {
+    if (key !== this.brokenKey) return false;
+    if (!this.failedReads.has(version)) this.failedReads.set(version, this.timeline.now);
+    return true;
   }
 
   send(queue: string, messages) {
@@ -169,7 +179,7 @@ export class Cloud {
       if (boot !== this.boot) return;
       const invocation = new Invocation(this, `[${++this.#invocations}] ${name}`, () => onFailure(true));
       work(this.#gateFor(invocation)).then(onSuccess, (error) => {
-        timeline.require(error instanceof InjectedError, 5, () => `${invocation.name} threw: ${error.stack}`);
+        timeline.require(error instanceof InjectedError, STEP_THREW, () => `${invocation.name} threw: ${error.stack}`);
         onFailure(false);
       });
     });
@@ -183,7 +193,7 @@ export class Cloud {
       buckets: BUCKETS,
       sources: this.sources,
       telemetry: {
-        log: (_, message, fields) => timeline.trace?.(`● ${message}: ${fields?.summary ?? ""}`),
+        log: (_, message, fields) => timeline.trace?.(`● ${message}: ${fields?.summary ?? fields?.key ?? ""}`),
         count() {},
       },
       tuning: short ? { ...this.#tuning, reserveMs: INVOCATION_MS - chance.upTo(SECOND) } : this.#tuning,

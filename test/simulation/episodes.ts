@@ -37,8 +37,9 @@ class Night {
   }
 
   /** Bytes that no other night has. */
-  newFiles(): Record<string, string> {
-    const { folder, style } = this.feed;
+  newFiles(below = ""): Record<string, string> {
+    const { style } = this.feed;
+    const folder = this.feed.folder + below;
     const names =
       style === "sidecar"
         ? ["a.csv"]
@@ -47,7 +48,7 @@ class Night {
     return Object.fromEntries(names.map((name) => [folder + name, `id\n${name} ${draft}\n`]));
   }
 
-  manifest(files, { name = "", sizesOnly = false, algorithm = "sha256", more = {} } = {}) {
+  manifest(files, { name = "", sizesOnly = false, algorithm = "sha256", more = {}, counts = undefined } = {}) {
     const { folder, style } = this.feed;
     const usual = {
       sidecar: "a.csv.sha256",
@@ -64,6 +65,7 @@ class Night {
       path,
       size: body.length,
       ...(!sizesOnly && { checksum: `sha256:${sha256(body)}` }),
+      record_count: counts?.(folder + path),
       ...more,
     });
     const text = key.endsWith(".json")
@@ -104,7 +106,12 @@ function withOneFault(night: Night, fault: "damaged" | "missing") {
   const { [key]: right, ...others } = files;
   const unlistedOrigin = feed.style === "native" && chance.happens(0.2);
   const manifest = night.manifest(files, { more: unlistedOrigin ? { source_url: "https://other.example.org/a" } : {} });
-  night.send(fault === "damaged" ? { ...others, [key]: `${right}x` } : others, manifest);
+  night.send(
+    fault === "damaged"
+      ? { ...others, [key]: chance.pick([`${right}x`, right.slice(0, -1), right.toUpperCase()]) }
+      : others,
+    manifest,
+  );
 
   const refetched = feed.source.refetches && !unlistedOrigin;
   const mendedByProducer = chance.happens(0.5);
@@ -156,6 +163,31 @@ const EPISODES = {
   "a damaged file": (night: Night) => withOneFault(night, "damaged"),
   "a missing file": (night: Night) => withOneFault(night, "missing"),
 
+  "a claim other than a digest fails"(night: Night) {
+    const { chance } = night;
+    // Apart, since any later file of the right size would mend a manifest with no digests.
+    const files = night.newFiles(`${chance.next()}/`);
+    const name = `${chance.next()}.manifest.json`;
+    const key = night.oneOf(files);
+    if (chance.happens(0.5)) {
+      const manifest = night.manifest(files, { name, counts: (listed) => (listed === key ? 2 : 1) });
+      night.send(files, { ...manifest, miscounts: key });
+    } else {
+      // The origin has nothing, so that a re-fetch cannot mend it.
+      night.send({ ...files, [key]: files[key].slice(0, -1) }, night.manifest(files, { name, sizesOnly: true }));
+    }
+    return { files: {}, mustRelease: [], alerts: "some", ends: "held" };
+  },
+
+  "a file that cannot be read"(night: Night) {
+    const files = night.newFiles(`${night.chance.next()}/`);
+    const key = night.oneOf(files);
+    const { [key]: body, ...others } = files;
+    night.next(0, () => night.producer.uploadArchived(key, body));
+    night.send(others, night.manifest(files, { name: `${night.chance.next()}.manifest.json` }));
+    return { files, mustRelease: [], alerts: "some", ends: "held" };
+  },
+
   "a bag"(night: Night) {
     const { feed, chance } = night;
     const folder = `${feed.folder}bag-${chance.next()}/`;
@@ -195,7 +227,9 @@ const EPISODES = {
     const manifest = night.manifest(files);
     const foreign = feed.folder === "in/0/" ? "in/0/acme/pay.csv" : `${feed.folder}../../in/0/acme/pay.csv`;
     const reaching = night.manifest({ ...files, [foreign]: "secret" }).text;
-    const text = chance.pick(["", "{ nonsense", reaching]);
+    const unknownAlgorithm =
+      feed.style === "native" ? manifest.text.replace("sha256:", "sha999:") : `SHA999 (a.csv) = ${sha256("")}\n`;
+    const text = chance.pick(["", "{ nonsense", unknownAlgorithm, reaching]);
     night.send(text === reaching ? { ...files, "in/0/acme/pay.csv": "secret" } : files, {
       key: manifest.key,
       text,
@@ -247,6 +281,7 @@ export function planNight(feed: Feed, day: number, world): Expectation {
 
   const { files, inPlace, ...expected } = EPISODES[episode](new Night(feed, day, world));
   feed.atOrigin = files;
+  feed.alone = episode === "a damaged file" || episode === "a missing file";
   feed.released = inPlace ? files : undefined;
   feed.troubled ||= !inPlace;
   return { feed, episode, ...expected };

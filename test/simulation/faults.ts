@@ -18,13 +18,16 @@ const CEILINGS = {
   "invocation short of time": 0.6,
   "clock skewed": 0.8,
   "workflow died": 0.3,
-  "whole gate restarted": 0.5,
+  "whole gate restarted": 0.004,
+  "one key fails for hours": 0.3,
 };
 export type Fault = keyof typeof CEILINGS;
 
 export class Faults {
   /** Faults come in storms. In the calm after each, everything must settle. */
   storming = false;
+  /** How many have struck. */
+  struck = 0;
   /** Whether this seed has any. */
   readonly any: boolean;
   readonly #rates: Record<string, number>;
@@ -41,6 +44,7 @@ export class Faults {
 
   strikes(fault: Fault, weight = 1) {
     if (!this.storming || !this.#chance.happens(this.#rates[fault] * weight)) return false;
+    this.struck++;
     this.#timeline.count(`fault: ${fault}`);
     return true;
   }

@@ -13,6 +13,7 @@ export interface Surroundings {
   readonly faults: Faults;
   /** Rises when the whole gate is killed, services and all, so that nothing in flight lands. */
   boot: number;
+  restart(): void;
 }
 
 interface Call<Result> {
@@ -21,6 +22,9 @@ interface Call<Result> {
   readonly writes?: boolean;
   /** Faults are likelier at a call that is rare and has much at stake. */
   readonly weight?: number;
+  /** It fails, as will every call like it until the storm is over. */
+  readonly broken?: boolean;
+  /** Called once a write has landed after its lease had ended. */
   afterLease?(): void;
 }
 
@@ -60,14 +64,16 @@ export class Invocation {
       note(what);
       reject(new InjectedError(what));
     };
-    const landAfter = (ms: number) =>
+    const landAfter = (ms: number, afterwards?: () => void) =>
       timeline.after(ms, () => {
         if (this.#boot !== this.#world.boot) return;
         note("lands now");
-        unanswered();
+        unanswered().then(afterwards);
       });
 
-    if (!this.#onCrash || timeline.now >= this.deadline || strikes("crash between calls")) {
+    if (strikes("whole gate restarted")) this.#world.restart();
+    else if (call.broken) fail("this key cannot be read for now");
+    else if (!this.#onCrash || timeline.now >= this.deadline || strikes("crash between calls")) {
       const lands = call.writes && timeline.now < this.deadline + LATE_MS && chance.happens(0.5);
       note(`the worker is dead, and this call ${lands ? "lands" : "does not land"}`);
       if (lands) unanswered();
@@ -81,8 +87,7 @@ export class Invocation {
       landAfter(chance.upTo(LATE_MS));
       fail("times out, and will land late");
     } else if (call.writes && strikes("write landed after its lease")) {
-      call.afterLease?.();
-      landAfter(chance.between(2 * MINUTE, HOUR));
+      landAfter(chance.between(2 * MINUTE, HOUR), call.afterLease);
       fail("times out, and will land after the lease has ended");
     } else if (call.writes && strikes("call took effect twice")) {
       note("takes effect, and the SDK sends it again");

@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
 import { bundleSimulation } from "./bundle.ts";
 import { PLANTED_BUGS } from "./planted-bugs.ts";
+import { STEP_THREW } from "./timeline.ts";
 
 const USAGE = `npm run simulate -- --seeds N [--from FIRST] [--workers N]   run N seeds
 npm run simulate -- --seed N [--bug N] [--calls]             replay one; --calls shows every outside call
@@ -12,6 +13,7 @@ npm run simulate -- --bugs                                   plant each bug, and
 /** The most seeds that a planted bug may get past. */
 const PATIENCE = 5000;
 const MAX_SHOWN = 10;
+const LAST_CALLS = 15;
 
 function readOptions() {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
@@ -51,14 +53,17 @@ async function run({ from, count, bug, traced = false }, onResult) {
   await Promise.all(Array.from({ length: Math.min(options.workers, count) }, work));
 }
 
+const heading = ({ promise }) => (promise === STEP_THREW ? "A step threw" : `Promise ${promise} is broken`);
 const firstLine = ({ message }) => message.split("\n")[0];
 
 async function replay() {
   let broken = false;
   await run({ from: options.seed, count: 1, bug: options.bug, traced: true }, ({ lines, violation }) => {
-    // A call's line is indented. Those that met a fault are always shown.
-    console.log(lines.filter((line) => options.calls || !/ {4}\[/.test(line) || line.includes("⚡")).join("\n"));
-    console.log(violation ? `\nPromise ${violation.promise} is broken: ${violation.message}` : "\nEvery promise held.");
+    // A call's line is indented. Those that met a fault, or led up to a violation, are always shown.
+    const isShown = (line, index) =>
+      !/ {4}\[/.test(line) || line.includes("⚡") || (violation && index >= lines.length - LAST_CALLS);
+    console.log(lines.filter((line, index) => options.calls || isShown(line, index)).join("\n"));
+    console.log(violation ? `\n${heading(violation)}: ${violation.message}` : "\nEvery promise held.");
     broken = Boolean(violation);
   });
   return !broken;
@@ -72,9 +77,7 @@ async function search() {
     if (process.stderr.isTTY) process.stderr.write(`${++done} of ${options.seeds}\r`);
     if (!violation || ++broken > MAX_SHOWN) return;
     const bug = options.bug ? ` --bug ${options.bug}` : "";
-    console.log(
-      `Promise ${violation.promise} is broken: ${firstLine(violation)}\n  npm run simulate -- --seed ${seed}${bug}`,
-    );
+    console.log(`${heading(violation)}: ${firstLine(violation)}\n  npm run simulate -- --seed ${seed}${bug}`);
   });
   for (const what of Object.keys(totals).sort())
     console.log(`${totals[what].toLocaleString("en-US").padStart(11)}  ${what}`);
@@ -87,7 +90,10 @@ async function plantEach() {
   let allCaught = true;
   for (const [index, { name }] of PLANTED_BUGS.entries()) {
     const catches = [];
-    await run({ from: 1, count: PATIENCE, bug: index + 1 }, (result) => result.violation && catches.push(result));
+    await run(
+      { from: 1, count: PATIENCE, bug: index + 1 },
+      (result) => result.violation && result.violation.promise !== STEP_THREW && catches.push(result),
+    );
     const [first] = catches.sort((a, b) => a.seed - b.seed);
     console.log(
       `| ${index + 1} | ${name} | ${first ? `${first.violation.promise} | ${first.seed}` : "NOT CAUGHT | "} |`,

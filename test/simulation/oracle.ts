@@ -1,6 +1,7 @@
 import type { Cloud } from "./cloud.ts";
 import type { Expectation } from "./episodes.ts";
 import { ATTEMPTS, type Producer, sha256 } from "./producer.ts";
+import { HOUR } from "./timeline.ts";
 import type { Watcher } from "./watcher.ts";
 
 const versionOrder = (version: string) => Number(version.slice(1));
@@ -27,6 +28,17 @@ export class Oracle {
     for (const expectation of expectations) this.#endsAsExpected(expectation);
     this.#plainKeysShowTheNewest();
     this.#before = new Map([...this.#watcher.rows].map(([id, { state }]) => [id, state]));
+  }
+
+  /** At the end of a storm: a file that could not be read for hours must have raised an alert. */
+  checkStuckWork() {
+    const { brokenKey: key, failedReads, store, timeline } = this.#cloud;
+    const since = key && failedReads.get(store.current({ bucket: "landing", key })?.version);
+    if (!since || timeline.now - since < 3.5 * HOUR) return;
+    const alerted = [...this.#watcher.messages.values()].some(
+      ({ type, time }) => type.endsWith("stuck") && Date.parse(time) >= since,
+    );
+    this.#require(alerted, 3, () => `${key} has been stuck for hours, with no alert`);
   }
 
   #messagesOf(type: string, ids: readonly string[]) {
@@ -93,9 +105,12 @@ export class Oracle {
         6,
         () => `${id} is quarantined with no incident or report`,
       );
-      for (const { key, copy, digests } of reports.get(id)?.failedFiles ?? []) {
+      for (const { key, copy, digests, landingVersion } of reports.get(id)?.failedFiles ?? []) {
         const held = copy && this.#cloud.store.current({ bucket: "quarantine", key: copy });
-        const kept = !digests || this.#producer.erased.has(key) || (held && sha256(held.body) === digests.sha256);
+        const kept =
+          !digests ||
+          this.#producer.lost.get(key)?.includes(landingVersion) ||
+          (held && sha256(held.body) === digests.sha256);
         this.#require(kept, 3, () => `quarantine lacks the failing version of ${key} for ${id}`);
       }
     }
@@ -141,6 +156,11 @@ export class Oracle {
     }
   }
 
+  #mayFollowALostVersion(key: string, newest) {
+    const lost = this.#producer.lost.get(key) ?? [];
+    return lost.some((version) => !newest || versionOrder(version) >= versionOrder(newest.landingVersion));
+  }
+
   #plainKeysShowTheNewest() {
     const { store, unfenced, timeline } = this.#cloud;
     let standing = [];
@@ -161,10 +181,11 @@ export class Oracle {
       const shown = store.current({ bucket: "verified", key });
       const digest = shown && sha256(shown.body);
       if (digest === newest?.digests.sha256) continue;
-      if (unfenced.has(key)) timeline.count("known limit: plain key stale after a write that outlived its lease");
+      if (unfenced.has(store.keys("verified").get(key).at(-1).version))
+        timeline.count("known limit: plain key stale after a write that outlived its lease");
       // Destroying a version brings back an older one as the newest, and can leave nothing to copy from.
       else if (
-        this.#producer.erased.has(key) &&
+        this.#mayFollowALostVersion(key, newest) &&
         (!shown || releases.some(({ digests }) => digests.sha256 === digest))
       ) {
         timeline.count("known limit: plain key older or hidden after a version was destroyed");

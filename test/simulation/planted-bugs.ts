@@ -13,6 +13,12 @@ export const PLANTED_BUGS = [
     to: "return;",
   },
   {
+    name: "Sizes are not checked",
+    file: "shared/rules/judge-file.ts",
+    from: "judgeSize(claim, observation.measurement),",
+    to: "",
+  },
+  {
     name: "The receipt is written before the last page is copied",
     file: "shared/pipeline/settle/release.ts",
     from: "phase.copies.pages === judgement.pins.pages",
@@ -46,6 +52,12 @@ export const PLANTED_BUGS = [
     name: "A wake during a lease is dropped",
     file: "shared/pipeline/settle/held-delivery.ts",
     from: "woken ||= delivery.woken;",
+    to: "",
+  },
+  {
+    name: "Stuck work raises no alert",
+    file: "shared/pipeline/sweep.ts",
+    from: "await alertIfStuck(gate, { keys, deliveries });",
     to: "",
   },
   {
@@ -89,6 +101,12 @@ export const PLANTED_BUGS = [
     file: "shared/ledger/release-log.ts",
     from: "if (own) return own;",
     to: "",
+  },
+  {
+    name: "Re-fetch asks again with no pause",
+    file: "shared/pipeline/refetch/attempt.ts",
+    from: "Math.ceil(now + pauseMs)",
+    to: "now",
   },
   {
     name: "A record does not carry the hash of the one before",

@@ -3,10 +3,12 @@ import { loadSources } from "../../shared/contract/sources.ts";
 import { OriginError } from "../../shared/origins/origin.ts";
 import type { Chance } from "./chance.ts";
 import type { Cloud } from "./cloud.ts";
+import { MAX_SKEW_MS } from "./invocation.ts";
 import { HOUR, MINUTE } from "./timeline.ts";
 
 export const ORIGIN = "https://lab.example.org/exports/";
 export const ATTEMPTS = 4;
+const MIN_BACKOFF_MS = 15_000;
 export type OriginMood = "good" | "flaky" | "down" | "wrong" | "forbidden";
 
 /** What the producer means by a manifest. The oracle goes by this, and never by the gate's reading of it. */
@@ -15,6 +17,8 @@ export interface Meaning {
   /** The bytes for each key; null for a manifest that must be refused. */
   readonly files: Record<string, string> | null;
   readonly sizesOnly?: boolean;
+  /** The key whose record count it misstates. */
+  readonly miscounts?: string;
   version?: string;
 }
 
@@ -33,6 +37,8 @@ export interface Feed {
   released?: Record<string, string>;
   /** Whether a quarantined manifest may still be listing its keys. */
   troubled: boolean;
+  /** Whether tonight has one manifest, so that every request to the origin is for that one. */
+  alone?: boolean;
 }
 
 /** The outside world: sources, their uploads, and their web server. It remembers all that it did. */
@@ -41,7 +47,9 @@ export class Producer {
   readonly meanings = new Map<string, Meaning>();
   /** Each state that each landing key has been in, destroyed versions included. */
   readonly history = new Map<string, { at: number; version?: string; body: string | null }[]>();
-  readonly erased = new Set<string>();
+  /** Versions that were destroyed or archived, by key. */
+  readonly lost = new Map<string, string[]>();
+  readonly #lastAnswers = new Map<string, { notBefore: number; struck: number }>();
   /** True during a write of the producer's own. */
   acting = false;
   readonly #cloud: Cloud;
@@ -98,9 +106,19 @@ export class Producer {
     const { store, timeline } = this.#cloud;
     const name = { bucket: "landing", key };
     timeline.trace?.(`producer: destroys the current version of ${key}`);
-    this.erased.add(key);
+    this.#lose(store.current(name));
     store.erase(store.current(name));
     this.noteState(key, store.current(name));
+  }
+
+  uploadArchived(key: string, body: string) {
+    const stored = this.#cloud.store.find({ bucket: "landing", key, version: this.upload(key, body) });
+    stored.archived = true;
+    this.#lose(stored);
+  }
+
+  #lose({ key, version }) {
+    this.lost.set(key, [...(this.lost.get(key) ?? []), version]);
   }
 
   noteState(key: string, current?: { version: string; body: Buffer | null }) {
@@ -112,6 +130,19 @@ export class Producer {
     this.history.set(key, [...(this.history.get(key) ?? []), state]);
   }
 
+  /** A fault between a request and its note repeats the request, so only where none struck is the pause owed. */
+  #requirePause(key: string, feed: Feed, retryAfterMs = MIN_BACKOFF_MS) {
+    const { timeline, faults } = this.#cloud;
+    const last = feed.requests[key] > 1 && feed.alone ? this.#lastAnswers.get(key) : undefined;
+    const owed = last?.struck === faults.struck ? last.notBefore : 0;
+    timeline.require(
+      timeline.now >= owed - 2 * MAX_SKEW_MS,
+      6,
+      () => `the origin was asked for ${key} again before its pause was over`,
+    );
+    this.#lastAnswers.set(key, { notBefore: timeline.now + retryAfterMs, struck: faults.struck });
+  }
+
   #answer(url: string) {
     const { timeline } = this.#cloud;
     const key = `lab/${url.slice(ORIGIN.length)}`;
@@ -119,11 +150,13 @@ export class Producer {
     timeline.require(feed, 8, () => `${url} was asked, and no contract lists it`);
     if (!feed) throw new OriginError("unlisted", { retryable: false });
     feed.requests[key] = (feed.requests[key] ?? 0) + 1;
+    const retryAfterMs = feed.requests[key] === 1 ? 3 * MINUTE : undefined;
+    this.#requirePause(key, feed, feed.mood === "down" || feed.mood === "flaky" ? retryAfterMs : undefined);
     if (feed.mood === "forbidden") throw new OriginError("403", { retryable: false });
     if (feed.mood === "down" || !(key in feed.atOrigin) || (feed.mood === "flaky" && feed.requests[key] <= 2)) {
       throw new OriginError("503", {
         retryable: true,
-        retryAfterMs: feed.requests[key] === 1 ? 3 * MINUTE : undefined,
+        retryAfterMs,
       });
     }
     return Buffer.from(feed.mood === "wrong" ? "not it" : feed.atOrigin[key]);

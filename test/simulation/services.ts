@@ -19,7 +19,7 @@ export function servicesFor(cloud: Cloud, invocation: Invocation) {
   const read = (describe, effect) => invocation.call({ describe, effect });
   const write = (describe, effect, target?) => {
     const released = target?.bucket === "verified";
-    const afterLease = () => released && cloud.unfenced.add(target.key);
+    const afterLease = () => released && cloud.unfenced.add(store.keys("verified").get(target.key)?.at(-1)?.version);
     return invocation.call({ describe, effect, writes: true, weight: released ? 4 : 1, afterLease });
   };
   const at = ({ bucket, key, version }) => `${bucket}:${key}${version ? `@${version}` : ""}`;
@@ -95,10 +95,11 @@ export function servicesFor(cloud: Cloud, invocation: Invocation) {
         );
       },
       async *read(object) {
-        const body = await read(
-          () => `read ${at(object)}`,
-          async () => store.bodyOf(object),
-        );
+        const body = await invocation.call({
+          describe: () => `read ${at(object)}`,
+          effect: async () => store.bodyOf(object),
+          broken: cloud.failsToRead(object),
+        });
         const cut = chance.between(0, body.length);
         yield body.subarray(0, cut);
         if (faults.strikes("body cut short")) throw new InjectedError("the body was cut short");

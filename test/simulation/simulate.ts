@@ -3,8 +3,12 @@ import { Cloud } from "./cloud.ts";
 import { planNight } from "./episodes.ts";
 import { Oracle } from "./oracle.ts";
 import { Producer } from "./producer.ts";
-import { HOUR, SECOND, Timeline } from "./timeline.ts";
+import { HOUR, Timeline } from "./timeline.ts";
 import { Watcher } from "./watcher.ts";
+
+// Node compiles WebAssembly on another thread, whose timing no seed fixes. The digests' modules are small.
+WebAssembly.compile = async (bytes) => new WebAssembly.Module(bytes);
+WebAssembly.instantiate = async (module, imports) => new WebAssembly.Instance(module, imports);
 
 const STORM_MS = 4 * HOUR;
 const CALM_MS = 8 * HOUR;
@@ -25,17 +29,14 @@ export async function simulate(seed: number, print?: (line: string) => void) {
     cloud.faults.storming = true;
     const world = { chance, producer, timeline, faultless: !cloud.faults.any };
     const expectations = producer.feeds.map((feed) => planNight(feed, day, world));
-    if (cloud.faults.strikes("whole gate restarted"))
-      timeline.after(SECOND + schedule.upTo(STORM_MS), () => cloud.restart());
+    const [{ feed }] = expectations;
+    cloud.brokenKey = cloud.faults.strikes("one key fails for hours") ? `${feed.folder}a.csv` : undefined;
     await timeline.runUntil(timeline.now + STORM_MS);
+    oracle.checkStuckWork();
     cloud.faults.storming = false;
+    cloud.brokenKey = undefined;
     await timeline.runUntil(timeline.now + CALM_MS);
     if (!timeline.violation) oracle.check(expectations);
-  }
-  for (const { id, type } of watcher.messages.values()) {
-    if (!type.endsWith("stuck")) continue;
-    timeline.count("outcome: stuck alert");
-    timeline.require(cloud.faults.any, 3, () => `${id} was sent, and nothing had gone wrong`);
   }
   return { violation: timeline.violation, counts: timeline.counts };
 }

@@ -24,8 +24,11 @@ it("replays a seed call for call", async () => {
     await simulate(seed, (line) => lines.push(line));
     return lines;
   };
-  const first = await traceOf(7);
-  expect(first.length).toBeGreaterThan(100);
-  expect(await traceOf(7)).toEqual(first);
-  expect(await traceOf(8)).not.toEqual(first);
+  const traces = new Set();
+  for (let seed = 1; seed <= 20; seed++) {
+    const trace = await traceOf(seed);
+    expect(await traceOf(seed)).toEqual(trace);
+    traces.add(trace.join());
+  }
+  expect(traces.size).toBe(20);
 });

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { canonicalJson } from "../../shared/digest/fingerprint.ts";
 import type { Cloud } from "./cloud.ts";
 import { MAX_SKEW_MS } from "./invocation.ts";
@@ -70,6 +71,7 @@ export class Watcher {
     const same = !earlier || type.endsWith("stuck") || canonicalJson(earlier) === canonicalJson(message);
     this.#require(same, 6, () => `the message ${id} was repeated with other content`);
     this.messages.set(id, message);
+    if (type.endsWith("stuck")) this.#stuck(id);
     if (!type.endsWith("released")) return;
     const receipt = this.#cloud.store.find(data.receipt)?.body;
     this.#require(
@@ -77,6 +79,12 @@ export class Watcher {
       2,
       () => `${id} came before its receipt`,
     );
+  }
+
+  #stuck(id: string) {
+    const { timeline, faults } = this.#cloud;
+    timeline.count("outcome: stuck alert");
+    this.#require(faults.struck > 0, 3, () => `${id} was sent, and nothing had gone wrong`);
   }
 
   #meanings(key: string) {
@@ -116,6 +124,7 @@ export class Watcher {
   #receipt(receipt) {
     const { delivery, manifest, files } = receipt;
     const meaning = this.#producer.meanings.get(manifest.version);
+    this.#require(!meaning?.miscounts, 1, () => `${delivery} was released with a wrong record count`);
     this.#require(meaning?.files, 4, () => `${delivery} was released on a manifest that cannot be used`);
     if (!meaning?.files) return;
     const keys = files.map(({ key }) => key).sort();
@@ -157,7 +166,12 @@ export class Watcher {
     const blame = (holds, what) => this.#require(holds, 5, () => `${delivery} was quarantined, but ${what}`);
 
     if (findings.some(({ code }) => code === "manifest-invalid")) blame(!meaning.files, "its manifest is sound");
-    blame(!findings.some(({ code }) => code === "file-unreadable"), "every file can be read");
+    const prefix = this.#producer.feedOf(manifest?.key ?? "")?.source.prefix;
+    for (const finding of findings) {
+      const failed = failedFiles.find(({ key }) => key === prefix + finding.file);
+      if (failed && meaning?.files)
+        blame(this.#isTrue(finding, failed, meaning), `its ${finding.code} of ${failed.key} is not so`);
+    }
     for (const { key, landingVersion } of failedFiles) {
       const foreign = key.includes("/acme/") !== (report.source === "acme");
       this.#require(!foreign, 8, () => `${delivery} of ${report.source} holds ${key}`);
@@ -166,7 +180,11 @@ export class Watcher {
       if (!manifest) blame(judgedAt >= sentAt(key, landingVersion) + waitMs, `the wait of ${key} had not ended`);
       else if (landingVersion) {
         const pinned = states.find(({ version }) => version === landingVersion);
-        blame(pinned.body !== meaning.files?.[key], `${key}@${landingVersion} is what its manifest means`);
+        const faulty =
+          pinned.body !== meaning.files?.[key] ||
+          meaning.miscounts === key ||
+          this.#producer.lost.get(key)?.includes(landingVersion);
+        blame(faulty, `${key}@${landingVersion} is what its manifest means`);
       } else {
         const waitEnd = sentAt(manifest.key, manifest.version) + waitMs - 2 * MAX_SKEW_MS;
         const since = [states.findLast(({ at }) => at <= waitEnd), ...states.filter(({ at }) => at > waitEnd)];
@@ -177,6 +195,20 @@ export class Watcher {
         );
       }
     }
+  }
+
+  #isTrue({ code, expected, actual }, { key, landingVersion }, meaning: Meaning) {
+    const sent = this.#producer.history.get(key)?.find(({ version }) => version === landingVersion)?.body;
+    const meant = meaning.files[key];
+    const digest = (body) =>
+      createHash(expected.length === 32 ? "md5" : "sha256")
+        .update(body)
+        .digest("hex");
+    if (code === "digest-mismatch") return expected === digest(meant) && actual === digest(sent) && sent !== meant;
+    if (code === "size-mismatch") return expected === meant.length && actual === sent.length && expected !== actual;
+    if (code === "record-count-mismatch") return actual === 1 && meaning.miscounts === key;
+    if (code === "file-unreadable") return this.#producer.lost.get(key)?.includes(landingVersion);
+    return code !== "file-missing" || landingVersion === undefined;
   }
 
   #hasEarlierReport({ delivery, manifest }) {

@@ -95,7 +95,7 @@ function matchAgain(held: HeldDelivery): undefined {
 
 /** Monday's manifest was quarantined, and the key now holds a file that Tuesday's, by another name, speaks for. */
 function belongsElsewhere({ id, manifest, source }: HeldDelivery, { item, pin }: Surveyed): boolean {
-  if (manifest.standing !== "quarantined" || !pin || pin.repeat || !fails(pin)) return false;
+  if (manifest.standing !== "quarantined" || !pin || pin.repeat || !(pin.awaited || fails(pin))) return false;
   const releasedBy = releaseOfCurrent(item)?.revision;
   if (releasedBy !== undefined && deliveryOfRevision(releasedBy) !== id) return true;
   return item.listedBy.some(({ at }) => at > manifest.arrivedAt + source.contract.delivery.waitMs);

@@ -43,10 +43,13 @@ export async function deliverOutbox(sender: Sender, outbox: Outbox, commit: numb
     if (metric) telemetry.count(metric, 1);
   }
   for (const { id, state, summary } of outbox.revisions) {
-    if (state === "checking") continue;
     const { manifestKey: manifest, folder, progress } = sender;
     const fields = { source: progress.source.name, delivery: id, manifest, folder, summary };
-    telemetry.log(state === "quarantined" ? "warn" : "info", `delivery ${state}`, fields);
+    telemetry.log(
+      state === "quarantined" ? "warn" : state === "checking" ? "debug" : "info",
+      `delivery ${state}`,
+      fields,
+    );
   }
   for (const run of outbox.launches) await workflows.start("refetch", `${run.revision}-${run.launch}`, { run });
 }
