@@ -65,7 +65,7 @@ const LIKENESSES: readonly { readonly fold: (path: string) => string; readonly d
   { fold: (path) => asComposed(nameOf(path)), differs: "only in its folder" },
 ];
 
-/** Indexes what is there once, for a caller with many missing files. */
+/** Has each `file-missing` finding name a file that is there under nearly the same name. It stays a failure. */
 export function nearMisses(pathsThere: Iterable<string>): (finding: Finding) => Finding {
   let indexes: Map<string, string>[] | undefined;
   return (finding) => {
@@ -86,9 +86,4 @@ export function nearMisses(pathsThere: Iterable<string>): (finding: Finding) => 
     }
     return finding;
   };
-}
-
-/** Has a `file-missing` finding name a file that is there under nearly the same name. It stays a failure. */
-export function withNearMiss(finding: Finding, pathsThere: Iterable<string>): Finding {
-  return nearMisses(pathsThere)(finding);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { judgeFile } from "../../shared/rules/judge-file.ts";
-import { locate, withNearMiss } from "../../shared/rules/locate.ts";
+import { locate, nearMisses } from "../../shared/rules/locate.ts";
 
 const [NFC, NFD] = ["caf\u00e9", "cafe\u0301"];
 
@@ -30,11 +30,11 @@ describe("a missing file", () => {
     ["caf?.csv", "café.csv", "outside ASCII"],
     ["out/a.csv", "a.csv", "its folder"],
   ])("%s names %s, and still fails", (listed, there, difference) => {
-    const { severity, message } = withNearMiss(missing(listed), ["b.csv", there]);
+    const { severity, message } = nearMisses(["b.csv", there])(missing(listed));
     expect(severity).toBe("error");
     expect(message).toContain(`"${there}" is there`);
     expect(message).toContain(difference);
   });
 
-  it("gets no made-up likeness", () => expect(withNearMiss(missing("a.csv"), ["b.csv"])).toEqual(missing("a.csv")));
+  it("gets no made-up likeness", () => expect(nearMisses(["b.csv"])(missing("a.csv"))).toEqual(missing("a.csv")));
 });
