@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { contractCommand } from "./commands/contract.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { historyCommand } from "./commands/history.ts";
 import { localCommand } from "./commands/local.ts";
@@ -25,6 +26,7 @@ await run(
     verifyCommand,
     manifestCommand,
     sendCommand,
+    contractCommand,
     localCommand,
     statusCommand,
     historyCommand,
