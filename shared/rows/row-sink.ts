@@ -12,7 +12,7 @@ export interface Row {
 /** Where a format's reader sends a table. */
 export interface RowSink {
   /** Before the first row. JSON Lines calls it again, with the new names last, when a record has further keys. */
-  columns(names: readonly string[]): void;
+  columns(names: readonly string[], line?: number): void;
   row(row: Row): void;
   /** A record that cannot be split into cells. It counts as a record, and as a failure. */
   malformed(line: number, cause: string, text: string): void;

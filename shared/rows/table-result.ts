@@ -10,6 +10,7 @@ export const ColumnStatistics = z.object({
   name: z.string(),
   /** The narrowest type that all its values have; `any` where it has none. A declared type stands if most fit it. */
   type: FieldType,
+  /** Among the checked records. */
   empty: z.number(),
   /** Of a column of numbers. */
   mean: z.number().optional(),
@@ -50,7 +51,15 @@ export const TableResult = z.object({
     }),
   ),
   /** For each of the spec's `keptKeys`: its distinct values in a canonical spelling, where first seen, and how often. */
-  keptKeys: z.array(z.object({ values: z.array(z.string()), lines: z.array(z.number()), counts: z.array(z.number()) })),
+  keptKeys: z.array(
+    z.object({
+      values: z.array(z.string()),
+      lines: z.array(z.number()),
+      counts: z.array(z.number()),
+      /** The table may have further values, and `unchecked` says why. */
+      incomplete: z.literal(true).optional(),
+    }),
+  ),
   /** Clauses, with no cell value, on what could not be checked and why. None of them is a pass. */
   unchecked: z.array(z.string()),
   /** CSV of the first failing rows, each with its line and its causes; safe to open in a spreadsheet. */

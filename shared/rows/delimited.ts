@@ -1,0 +1,121 @@
+import { isUtf8 } from "node:buffer";
+import { binaryKindOf } from "../table/content.ts";
+import { detectEncoding, type Encoding, narrow } from "../table/encoding.ts";
+import { HEAD_BYTES, type TableStart, tableStartOf } from "../table/table-start.ts";
+import { fieldFinder } from "./column-names.ts";
+import { cellsOf } from "./failure-log.ts";
+import type { Row, RowSink } from "./row-sink.ts";
+import type { Field, TableSpec } from "./table-spec.ts";
+import { Splitter } from "./text/splitter.ts";
+import { encodingNamed, Transcoder } from "./text/transcoder.ts";
+
+const MAX_SHOWN_BYTES = 4096;
+/** Of a header of many rows, only the last so many can name the columns. */
+const MAX_NAMING_ROWS = 8;
+
+interface Reader {
+  update(chunk: Uint8Array): void;
+  finish(): void;
+}
+
+/** Reads CSV and its kin, unpacked and in any encoding. It keeps hold of no chunk. */
+export function createDelimitedReader(spec: TableSpec, sink: RowSink): Reader {
+  const head: Buffer[] = [];
+  let headBytes = 0;
+  let reader: Reader | undefined;
+  return {
+    update(chunk) {
+      if (reader) return reader.update(chunk);
+      const taken = Buffer.from(chunk.subarray(0, HEAD_BYTES - headBytes));
+      head.push(taken);
+      headBytes += taken.length;
+      if (headBytes < HEAD_BYTES) return;
+      reader = begin(spec, sink, Buffer.concat(head.splice(0)));
+      reader.update(chunk.subarray(taken.length));
+    },
+    finish: () => (reader ?? begin(spec, sink, Buffer.concat(head))).finish(),
+  };
+}
+
+/** Decides from the head how to read, and reads the head. */
+function begin(spec: TableSpec, sink: RowSink, head: Buffer): Reader {
+  const refuse = (cause: string): Reader => {
+    sink.unreadable(cause);
+    return { update() {}, finish() {} };
+  };
+  const stated = spec.encoding === undefined ? undefined : encodingNamed(spec.encoding);
+  if (spec.encoding !== undefined && !stated) return refuse(`its encoding, ${spec.encoding}, is not known`);
+  const { encoding, units, markBytes } = chooseEncoding(head, stated);
+  const text = Buffer.from(narrow({ encoding: units, heldByte: null }, head.subarray(markBytes))).toString("latin1");
+
+  const binaryKind = binaryKindOf(text, spec.dialect?.delimiter);
+  if (binaryKind) return refuse(`it is ${binaryKind}, not a text table`);
+  const start = tableStartOf(
+    { format: spec.format === "fixed" ? "unnamed" : spec.format, dialect: spec.dialect },
+    text,
+  );
+  if ("cause" in start) return refuse(start.cause);
+
+  const reader = readFrom(start, encoding, spec.fields, sink);
+  reader.update(head.subarray(markBytes + start.offset * (units === "bytes" ? 1 : 2)));
+  return reader;
+}
+
+/** A byte order mark, or the zeros of UTF-16, outweigh what is stated. */
+function chooseEncoding(head: Buffer, stated: string | undefined) {
+  const { encoding: seen, markBytes } = detectEncoding(head);
+  const encoding = seen !== "bytes" ? seen : markBytes > 0 ? "utf-8" : stated;
+  const units: Encoding = encoding === "utf-16le" || encoding === "utf-16be" ? encoding : "bytes";
+  return { encoding, units, markBytes };
+}
+
+function readFrom(start: TableStart, encoding: string | undefined, fields: readonly Field[], sink: RowSink): Reader {
+  const above: string[][] = [];
+  let headerRowsLeft = start.headerRows;
+  let hasColumns = false;
+
+  function takeHeader(row: Row, fault: string | undefined): void {
+    if (above.push(cellsOf(row)) > MAX_NAMING_ROWS) above.shift();
+    if (--headerRowsLeft > 0) return;
+    hasColumns = true;
+    if (fault) splitter.stop(`its header, on line ${row.line}, ${fault}`);
+    else sink.columns(namesAmong(above, fields), row.line);
+  }
+
+  function nameByPosition(width: number): void {
+    hasColumns = true;
+    const numbered = Array.from({ length: width }, (_, index) => `field${index + 1}`);
+    sink.columns(fields.length > 0 ? fields.map(({ name }) => name) : numbered);
+  }
+
+  const transcoder = new Transcoder(encoding, (utf8) => splitter.update(utf8));
+  const splitter = new Splitter(start.syntax, start.line, {
+    record(row, badShape, source, from, to) {
+      const isDamaged = transcoder.isDamaged && !isUtf8(source.subarray(from, to));
+      const fault = isDamaged ? `has bytes that are not ${transcoder.encoding} (state the file's encoding)` : badShape;
+      if (!hasColumns && headerRowsLeft > 0) return takeHeader(row, fault);
+      if (!hasColumns) nameByPosition(row.cells);
+      if (fault === undefined) sink.row(row);
+      else sink.malformed(row.line, fault, source.toString("utf8", from, Math.min(to, from + MAX_SHOWN_BYTES)));
+    },
+    unreadable: (cause) => sink.unreadable(cause),
+  });
+
+  return {
+    update: (chunk) => transcoder.update(chunk),
+    finish() {
+      transcoder.finish();
+      splitter.finish();
+      if (!hasColumns && start.headerRows === 0) nameByPosition(0);
+    },
+  };
+}
+
+/** Of several header rows, the one that names most fields, or all of them joined; the last where nothing tells. */
+function namesAmong(rows: readonly string[][], fields: readonly Field[]): string[] {
+  const last = rows.at(-1) ?? [];
+  const joined = last.map((_, index) => rows.flatMap((row) => row[index]?.trim() || []).join(" "));
+  const findField = fieldFinder(fields);
+  const known = (names: readonly string[]) => names.filter((name) => findField(name)).length;
+  return [...rows, joined].reduce((best, names) => (known(names) > known(best) ? names : best), last);
+}
