@@ -93,6 +93,11 @@ export function countFor(claim: Claim, measurement: Measurement, tableKey?: stri
   return records === undefined ? undefined : { records };
 }
 
+/** A count as `records` or `uncountable` holds it. */
+export function summaryOf(count: Count): Pick<Measurement, "records" | "uncountable"> {
+  return "records" in count ? count : { uncountable: count.uncountable };
+}
+
 export function countingKey({ format, dialect }: Counting): string {
   return dialect ? `${format}:${fingerprint(dialect).slice(0, 16)}` : format;
 }

@@ -7,7 +7,7 @@ import {
   type PartDigesterState,
 } from "../digest/part-digester.ts";
 import { createFileCounter, type FileCounterState } from "../table/file-counter.ts";
-import { countingKey, type Measurement, type Plan } from "./measurement.ts";
+import { countingKey, type Measurement, type Plan, summaryOf } from "./measurement.ts";
 
 /** Await each call before the next. Nothing keeps hold of a chunk after that, so its memory may be used again. */
 export interface Pass {
@@ -104,7 +104,7 @@ function assemble(
         size,
         digests: { ...others, sha256 },
         ...(composites.length > 0 && { composites: Object.fromEntries(composites) }),
-        ...(first && ("records" in first ? first : { uncountable: first.uncountable })),
+        ...(first && summaryOf(first)),
         ...(first && { counts: Object.fromEntries(counts) }),
       };
     },

@@ -62,7 +62,7 @@ function begin(spec: TableSpec, sink: RowSink, head: Buffer): Reader {
 }
 
 /** A byte order mark, or the zeros of UTF-16, outweigh what is stated. */
-function chooseEncoding(head: Buffer, stated: string | undefined) {
+export function chooseEncoding(head: Buffer, stated: string | undefined) {
   const { encoding: seen, markBytes } = detectEncoding(head);
   const encoding = seen !== "bytes" ? seen : markBytes > 0 ? "utf-8" : stated;
   const units: Encoding = encoding === "utf-16le" || encoding === "utf-16be" ? encoding : "bytes";

@@ -76,6 +76,7 @@ async function parseFooter(tail: Buffer, size: number): Promise<FileMetaData | U
     const { num_rows: rows, row_groups: groups } = metadata;
     const dataEnd = size - length;
     const isSound =
+      metadata.schema.every(({ name }) => typeof name === "string") &&
       rows >= 0n &&
       rows <= Number.MAX_SAFE_INTEGER &&
       rows === groups.reduce((sum, group) => sum + group.num_rows, 0n) &&

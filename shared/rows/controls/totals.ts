@@ -1,0 +1,58 @@
+import { fieldFinder, folded } from "../column-names.ts";
+import type { Row, RowSink } from "../row-sink.ts";
+import type { TableSpec } from "../table-spec.ts";
+import { add, type Decimal, type Notation, parseDecimal, ZERO } from "./decimal.ts";
+
+/** A column's exact sum so far. */
+export interface Total {
+  readonly column: string;
+  readonly notation: Notation;
+  readonly missingValues: readonly string[];
+  /** -1 while the file has no such column. */
+  cell: number;
+  sum: Decimal;
+  /** The first line whose value could not be added. */
+  badLine?: number;
+}
+
+/** One for each column that a control record states a total of. */
+export function startTotals({ header, trailer, fields, missingValues }: TableSpec): Total[] {
+  const columns = new Set([...(header?.totals ?? []), ...(trailer?.totals ?? [])].map(({ column }) => column));
+  return [...columns].map((column) => {
+    const field = fieldFinder(fields)(column);
+    return { column, notation: field ?? {}, missingValues: field?.missingValues ?? missingValues, cell: -1, sum: ZERO };
+  });
+}
+
+/** Adds each row to the totals on its way to `sink`. */
+export function totalling(totals: readonly Total[], sink: RowSink): RowSink {
+  return {
+    columns(names, line) {
+      for (const total of totals) {
+        const exact = names.indexOf(total.column);
+        total.cell = exact >= 0 ? exact : names.map(folded).indexOf(folded(total.column));
+      }
+      sink.columns(names, line);
+    },
+    row(row) {
+      for (const total of totals) if (total.cell >= 0) addCell(total, row);
+      sink.row(row);
+    },
+    malformed(line, cause, text) {
+      for (const total of totals) total.badLine ??= line;
+      sink.malformed(line, cause, text);
+    },
+    unreadable: (cause) => sink.unreadable(cause),
+  };
+}
+
+const decoder = new TextDecoder();
+
+function addCell(total: Total, { bytes, starts, ends, cells, line }: Row): void {
+  if (total.cell >= cells) return;
+  const text = decoder.decode(bytes.subarray(starts[total.cell], ends[total.cell])).trim();
+  if (text === "" || total.missingValues.includes(text)) return;
+  const value = parseDecimal(text, total.notation);
+  if (value) total.sum = add(total.sum, value);
+  else total.badLine ??= line;
+}
