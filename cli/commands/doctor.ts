@@ -34,13 +34,14 @@ async function runDoctor(options: DoctorOptions, io: Io): Promise<void> {
   // Imported late, so that other commands do not load the SDK.
   const { operatedGate } = await import("../operate/operated-gate.ts");
   const { examine } = await import("../operate/doctor.ts");
+  const { DRILL_NAMES } = await import("../operate/drills.ts");
   const print = options.json ? io.err : io.out;
   const patience = PATIENCE_SECONDS[options.stack === undefined ? "embedded" : "aws"];
   const checks: Check[] = [];
   await examine(
     {
       gate: await operatedGate(options),
-      timeoutMs: (options.timeout ?? patience) * 1000,
+      timeoutMsOf: () => (options.timeout ?? patience) * 1000,
       sweepQuietMs: patience * 1000,
       command: (...words) => suggestion(words, options),
       report(check) {
@@ -48,7 +49,7 @@ async function runDoctor(options: DoctorOptions, io: Io): Promise<void> {
         print(checkText(check, io));
       },
     },
-    { drill: options.drill ?? false },
+    options.drill ? DRILL_NAMES : [],
   );
 
   const failed = checks.filter(({ status }) => status === "failed").map(({ name }) => name);

@@ -3,12 +3,12 @@ import { SweepHealth } from "../../shared/review/responses.ts";
 import { ask } from "../review/ask.ts";
 import { Canary } from "./canary.ts";
 import { countDeadLetters } from "./dead-letters.ts";
-import { DRILLS, mendEarlierDrills, runDrills } from "./drills.ts";
+import { type DrillName, mendEarlierDrills, runDrills } from "./drills.ts";
 import { check, type Examination, eventually, skip } from "./examination.ts";
 
 const GRANT = "On AWS, you need what grantOperate allows.";
 
-export async function examine(exam: Examination, { drill }: { readonly drill: boolean }): Promise<void> {
+export async function examine(exam: Examination, drills: readonly DrillName[]): Promise<void> {
   const answers = await checkReviewApi(exam);
   const passed = await followCanary(exam, answers);
   if (answers) await checkSweep(exam);
@@ -16,9 +16,8 @@ export async function examine(exam: Examination, { drill }: { readonly drill: bo
   await checkDeadLetters(exam);
 
   if (passed) await mendEarlierDrills(exam);
-  if (!drill) return;
-  if (passed) await runDrills(exam);
-  else skip(exam, Object.keys(DRILLS), "A gate that cannot release the canary could not mend a drill.");
+  if (passed) await runDrills(exam, drills);
+  else skip(exam, drills, "A gate that cannot release the canary could not mend a drill.");
 }
 
 function checkReviewApi(exam: Examination): Promise<boolean> {
@@ -44,7 +43,7 @@ async function followCanary(exam: Examination, apiAnswers: boolean): Promise<boo
 
   const stages = stagesOf(canary, exam);
   const run = (name: keyof typeof stages) =>
-    check(exam, name, () => eventually(exam.timeoutMs, stages[name].observe), stages[name].nextStep);
+    check(exam, name, () => eventually(exam.timeoutMsOf(name), stages[name].observe), stages[name].nextStep);
 
   if (!apiAnswers) {
     skip(exam, ["event", "measured", "settled", "announced"], "It needs the review API.");
@@ -115,7 +114,7 @@ function checkSweep(exam: Examination): Promise<boolean> {
     return message;
   }
   const nextStep = "Until it runs, no wait ends and no lost event is found. Check its schedule, and read its log.";
-  return check(exam, "sweep", () => eventually(exam.timeoutMs, isRecent), nextStep);
+  return check(exam, "sweep", () => eventually(exam.timeoutMsOf("sweep"), isRecent), nextStep);
 }
 
 function checkDeadLetters(exam: Examination): Promise<boolean> {

@@ -7,14 +7,17 @@ import { check, type Examination, eventually } from "./examination.ts";
 const ALERT = "smartrun.delivery.quarantined";
 const RELEASE = "smartrun.delivery.released";
 
-export const DRILLS = { duplicate, late, truncated };
+export const DRILL_NAMES = ["duplicate", "late", "truncated"] as const;
+export type DrillName = (typeof DRILL_NAMES)[number];
 
-export async function runDrills(exam: Examination): Promise<void> {
+const DRILLS = { duplicate, late, truncated };
+
+export async function runDrills(exam: Examination, names: readonly DrillName[]): Promise<void> {
   await Promise.all(
-    Object.entries(DRILLS).map(([name, drill]) => {
+    names.map((name) => {
       const canary = Canary.named(exam.gate, name);
       const nextStep = `Read the log of settle, check the alerts queue's policy, and see: ${exam.command("history", canary.manifestKey)}`;
-      return check(exam, name, () => drill(canary, exam), nextStep);
+      return check(exam, name, () => DRILLS[name](canary, exam.timeoutMsOf(name)), nextStep);
     }),
   );
 }
@@ -27,13 +30,14 @@ export async function mendEarlierDrills(exam: Examination): Promise<void> {
   if (folders.size === 0) return;
 
   async function mendAll() {
-    await Promise.all([...folders].map((folder) => mend(new Canary(exam.gate, folder), exam)));
+    const timeoutMs = exam.timeoutMsOf("earlier-drills");
+    await Promise.all([...folders].map((folder) => mend(new Canary(exam.gate, folder), timeoutMs)));
     return `Mended what earlier runs left in quarantine: ${[...folders].join(", ")}.`;
   }
   await check(exam, "earlier-drills", mendAll, `See: ${exam.command("quarantine", "list", "--source", CANARY.name)}`);
 }
 
-async function duplicate(canary: Canary, { timeoutMs }: Examination): Promise<string> {
+async function duplicate(canary: Canary, timeoutMs: number): Promise<string> {
   await canary.sendManifest();
   await canary.sendFile();
   await eventually(timeoutMs, () => accepted(canary, RELEASE));
@@ -53,23 +57,23 @@ function requirePassedOver(what: string, version: string, { versions }: CanaryPr
   if (fate !== "unchanged") throw new Error(`The second copy of the ${what} was not passed over: it is ${fate}.`);
 }
 
-async function late(canary: Canary, exam: Examination): Promise<string> {
+async function late(canary: Canary, timeoutMs: number): Promise<string> {
   await canary.sendManifest();
-  const alert = await alertThenMend(canary, exam, "file-missing", CANARY.contract.delivery.waitMs);
+  const alert = await alertThenMend(canary, timeoutMs, "file-missing", CANARY.contract.delivery.waitMs);
   return `A file missed its wait, and the alerts queue accepted ${alert}. It was released when it came.`;
 }
 
-async function truncated(canary: Canary, exam: Examination): Promise<string> {
+async function truncated(canary: Canary, timeoutMs: number): Promise<string> {
   await canary.sendManifest();
   await canary.sendFile(canary.content.slice(0, canary.content.length / 2));
-  const alert = await alertThenMend(canary, exam, "size-mismatch", 0);
+  const alert = await alertThenMend(canary, timeoutMs, "size-mismatch", 0);
   return `Half a file was quarantined, and the alerts queue accepted ${alert}. The whole one was released.`;
 }
 
 /** Gives the alert's id. The drill is mended whether or not its alert came. */
-async function alertThenMend(canary: Canary, exam: Examination, code: string, waitMs: number): Promise<string> {
-  const [alert] = await Promise.allSettled([eventually(waitMs + exam.timeoutMs, () => accepted(canary, ALERT))]);
-  const [mending] = await Promise.allSettled([mend(canary, exam)]);
+async function alertThenMend(canary: Canary, timeoutMs: number, code: string, waitMs: number): Promise<string> {
+  const [alert] = await Promise.allSettled([eventually(waitMs + timeoutMs, () => accepted(canary, ALERT))]);
+  const [mending] = await Promise.allSettled([mend(canary, timeoutMs)]);
   if (alert.status === "rejected") throw alert.reason;
   if (mending.status === "rejected") {
     throw new Error(`The alert came, but the right file did not mend it. ${mending.reason.message}`);
@@ -80,7 +84,7 @@ async function alertThenMend(canary: Canary, exam: Examination, code: string, wa
 }
 
 /** Sends the right file, and sees it released with no incident left open. Gives the codes of what had been found. */
-async function mend(canary: Canary, { timeoutMs }: Examination): Promise<string[]> {
+async function mend(canary: Canary, timeoutMs: number): Promise<string[]> {
   await canary.sendFile();
   return eventually(timeoutMs, async () => {
     await accepted(canary, RELEASE);

@@ -6,10 +6,10 @@ const LONGEST_PAUSE_MS = 2000;
 
 export interface Examination {
   readonly gate: OperatedGate;
-  /** For each thing that is waited for. */
-  readonly timeoutMs: number;
   /** A sweep that is older has gone quiet. */
   readonly sweepQuietMs: number;
+  /** How long this check waits for each thing that it needs. */
+  timeoutMsOf(check: string): number;
   /** The command line for these words, aimed at the same gate. */
   command(...words: string[]): string;
   report(check: Check): void;

@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { DeleteQueueCommand, ReceiveMessageCommand } from "@aws-sdk/client-sqs";
+import { DeleteQueueCommand, GetQueueAttributesCommand, ReceiveMessageCommand } from "@aws-sdk/client-sqs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { doctorCommand } from "../../cli/commands/doctor.ts";
 import { statusCommand } from "../../cli/commands/status.ts";
 import { Canary } from "../../cli/operate/canary.ts";
 import { examine } from "../../cli/operate/doctor.ts";
+import { DRILL_NAMES } from "../../cli/operate/drills.ts";
 import { operatedGate } from "../../cli/operate/operated-gate.ts";
 import { ask } from "../../cli/review/ask.ts";
 import { SweepHealth } from "../../shared/review/responses.ts";
@@ -41,16 +42,52 @@ const withoutTrigger = (name) => (wiring) => {
   wiring.eventSources = Object.fromEntries(others);
 };
 
-async function doctor({ data }, ...words) {
-  const { status, stdout } = await capturedRun([doctorCommand], ["doctor", "--local", data, "--json", ...words]);
-  const { healthy, checks } = JSON.parse(stdout);
+/**
+ * The checks in `failing` do not wait, and the others wait as long as a loaded machine needs.
+ * A healthy gate could fail a check that does not wait, so each upload is held until `evidence` has seen the fault.
+ */
+async function doctor(testGate, { drills = [], failing = [], evidence = undefined, sweepQuietMs = 60_000 } = {}) {
+  const gate = await operatedGate({ local: testGate.data });
+  async function put(object, body) {
+    const version = await gate.store.put(object, body);
+    const canary = new Canary(gate, `${path.posix.dirname(object.key)}/`);
+    await evidence?.({ ...gate, logged: testGate.logged, canary, key: object.key });
+    return version;
+  }
+  const checks = [];
+  const exam = {
+    gate: { ...gate, store: { ...gate.store, put } },
+    timeoutMsOf: (name) => (failing.includes(name) ? 0 : 60_000),
+    sweepQuietMs,
+    command: () => "",
+    report: (check) => checks.push(check),
+  };
+  await examine(exam, drills);
   const named = (wanted) => checks.filter(({ status }) => status === wanted).map(({ name }) => name);
   const message = (wanted) => checks.find(({ name }) => name === wanted).message;
-  return { status, healthy, ok: named("ok"), failed: named("failed").sort(), skipped: named("skipped"), message };
+  return { ok: named("ok"), failed: named("failed").sort(), skipped: named("skipped"), message };
 }
 
-/** A check that must fail takes all of this, and one that must pass has to fit in it. */
-const IMPATIENT = ["--timeout", "8"];
+const afterFileOf = (purpose, evidence) => (seen) => seen.key.endsWith(`-${purpose}/canary.csv`) && evidence(seen);
+
+const isIn =
+  (state) =>
+  ({ canary }) =>
+    expect.poll(() => canary.history()).toMatchObject({ delivery: { state } });
+
+const hasLogged =
+  (pattern) =>
+  ({ logged }) =>
+    expect.poll(() => JSON.stringify(logged)).toMatch(pattern);
+
+const waitsOn =
+  (queue) =>
+  ({ sqs, queues }) => {
+    const depth = new GetQueueAttributesCommand({ QueueUrl: queues[queue], AttributeNames: ["All"] });
+    return expect
+      .poll(async () => Number((await sqs.send(depth)).Attributes.ApproximateNumberOfMessages))
+      .toBeGreaterThan(0);
+  };
 
 async function states({ data }) {
   const { stdout } = await capturedRun([statusCommand], ["status", "--local", data, "--json"]);
@@ -61,8 +98,8 @@ describe("doctor, on a healthy gate", () => {
   it("passes each check and drill, names the alerts that really came, and touches no message of the user's", async () => {
     const gate = await startTestGate();
     await gate.send("alerts", "the user's");
-    const result = await doctor(gate, "--drill");
-    expect(result).toMatchObject({ status: 0, healthy: true, failed: [], skipped: [] });
+    const result = await doctor(gate, { drills: DRILL_NAMES });
+    expect(result).toMatchObject({ failed: [], skipped: [] });
     expect(result.ok).toHaveLength(12);
     expect(await states(gate)).toEqual(new Set(["released", "superseded"]));
 
@@ -81,16 +118,26 @@ describe("doctor, on a healthy gate", () => {
     expect(result.message("truncated") + result.message("late")).toContain(late.id);
   });
 
-  it("mends a drill that an interrupted run left in quarantine", async () => {
+  it("mends a drill that an interrupted run left in quarantine, and exits with 0 until a check fails", async () => {
     const gate = await startTestGate();
     const canary = Canary.named(await operatedGate({ local: gate.data }), "truncated");
     await canary.sendManifest();
     await canary.sendFile("id");
     await expect.poll(() => states(gate)).toEqual(new Set(["quarantined"]));
 
-    const { status, stdout } = await capturedRun([doctorCommand], ["doctor", "--local", gate.data]);
+    const run = (...words) =>
+      capturedRun([doctorCommand], ["doctor", "--local", gate.data, "--timeout", "60", ...words]);
+    const { status, stdout } = await run();
     expect([status, stdout]).toEqual([0, expect.stringMatching(/ok +earlier-drills.*The gate is healthy/s)]);
     expect(await states(gate)).toEqual(new Set(["released", "superseded"]));
+
+    await gate.send("settle-dead-letters", "poison");
+    const second = await run("--json");
+    const { healthy, checks } = JSON.parse(second.stdout);
+    expect([second.status, healthy]).toEqual([2, false]);
+    expect(checks.filter(({ status }) => status !== "ok")).toMatchObject([
+      { name: "dead-letters", message: expect.stringContaining("1 from settle") },
+    ]);
   });
 });
 
@@ -102,27 +149,35 @@ describe("doctor, on a broken gate", () => {
     },
   });
 
+  const withoutEvents = ({ buckets }) => delete buckets.landing.NotificationConfiguration;
+  const changingCopies = (store) => ({ copy: (_, to) => store.put(to, Buffer.from("x")) });
+
   it.each([
-    ["S3 sends no events", { wiring: ({ buckets }) => delete buckets.landing.NotificationConfiguration }, ["event"]],
-    ["inspect has no trigger", { wiring: withoutTrigger("inspect") }, ["event", "measured"]],
-    ["inspect cannot read the file", { store: unreadable }, ["measured"]],
-    ["settle has no trigger", { wiring: withoutTrigger("settle") }, ["settled"]],
-    ["settle releases to the wrong bucket", { wiring: variable("settle", "VERIFIED_BUCKET", "work") }, ["receipt"]],
-    ["a copy changes bytes", { store: (store) => ({ copy: (_, to) => store.put(to, Buffer.from("x")) }) }, ["receipt"]],
-    ["the sweep cannot list", { wiring: variable("sweep", "LANDING_BUCKET", "gone") }, ["sweep"]],
-    ["review cannot read the ledger", { wiring: variable("review", "LEDGER_TABLE", "gone") }, ["review-api"]],
-  ])("sees that %s", async (_, fault, expected) => {
+    ["S3 sends no events", { wiring: withoutEvents }, ["event"], isIn("released")],
+    ["inspect has no trigger", { wiring: withoutTrigger("inspect") }, ["event", "measured"], waitsOn("arrivals")],
+    ["inspect cannot read the file", { store: unreadable }, ["measured"], hasLogged(/AccessDenied/)],
+    ["settle has no trigger", { wiring: withoutTrigger("settle") }, ["settled"], waitsOn("settle")],
+    [
+      "settle releases to the wrong bucket",
+      { wiring: variable("settle", "VERIFIED_BUCKET", "work") },
+      ["receipt"],
+      isIn("released"),
+    ],
+    ["a copy changes bytes", { store: changingCopies }, ["receipt"], isIn("released")],
+    ["the sweep cannot list", { wiring: variable("sweep", "LANDING_BUCKET", "gone") }, ["sweep"], hasLogged(/bucket/i)],
+    ["review cannot read the ledger", { wiring: variable("review", "LEDGER_TABLE", "gone") }, ["review-api"], () => {}],
+  ])("sees that %s", async (_, fault, failing, evidence) => {
     Object.assign(faults, fault);
-    const { status, healthy, failed } = await doctor(await startTestGate(), ...IMPATIENT);
+    const { failed } = await doctor(await startTestGate(), { failing, evidence: afterFileOf("canary", evidence) });
     // Work that keeps failing may or may not be a dead letter by then.
-    expect([status, healthy, failed.filter((name) => name !== "dead-letters")]).toEqual([2, false, expected]);
+    expect(failed.filter((name) => name !== "dead-letters")).toEqual(failing);
   });
 
   it("sees that it cannot upload, and sends no drill", async () => {
     const gate = await startTestGate();
     const file = path.join(gate.data, "stack.json");
     writeFileSync(file, readFileSync(file, "utf8").replace(gate.stack.credentials.secretAccessKey, "wrong"));
-    const { failed, skipped } = await doctor(gate, "--drill");
+    const { failed, skipped } = await doctor(gate, { drills: DRILL_NAMES });
     expect([failed, skipped]).toEqual([["upload"], expect.arrayContaining(["receipt", "late"])]);
   });
 
@@ -134,44 +189,34 @@ describe("doctor, on a broken gate", () => {
           ? Promise.reject(new Error("AccessDenied"))
           : store.list(request),
     });
-    const gate = await operatedGate({ local: (await startTestGate()).data });
-    const quietMs = async () => (await ask(gate.review, SweepHealth, "/health/sweep")).quietMs;
+    const gate = await startTestGate();
+    const { review } = await operatedGate({ local: gate.data });
+    const quietMs = async () => (await ask(review, SweepHealth, "/health/sweep")).quietMs;
     await expect.poll(quietMs).not.toBeNull();
     sweep.isBroken = true;
+    await hasLogged(/AccessDenied/)(gate);
     await expect.poll(quietMs).toBeGreaterThan(2000);
 
-    const checks = [];
-    const exam = {
-      gate,
-      timeoutMs: 8000,
-      sweepQuietMs: 2000,
-      command: () => "",
-      report: (check) => checks.push(check),
-    };
-    await examine(exam, { drill: false });
-    expect(checks.filter(({ status }) => status === "failed")).toMatchObject([
-      { name: "sweep", message: expect.stringContaining("The last sweep finished") },
-    ]);
+    const { failed, message } = await doctor(gate, { failing: ["sweep"], sweepQuietMs: 2000 });
+    expect([failed, message("sweep")]).toEqual([["sweep"], expect.stringContaining("The last sweep finished")]);
   });
 
-  it("counts dead letters", async () => {
-    const gate = await startTestGate();
-    await gate.send("settle-dead-letters", "poison");
-    const { failed, message } = await doctor(gate);
-    expect([failed, message("dead-letters")]).toEqual([["dead-letters"], expect.stringContaining("1 from settle")]);
-  });
+  const queueIsGone = hasLogged(/queue does not exist/i);
 
   it("claims no event that its queue refused", async () => {
     const gate = await startTestGate();
     await deleteQueue(gate, "events");
-    expect((await doctor(gate, ...IMPATIENT)).failed).toContain("announced");
+    const { failed } = await doctor(gate, { failing: ["announced"], evidence: afterFileOf("canary", queueIsGone) });
+    expect(failed).toContain("announced");
   });
 
   it("claims no alert that its queue refused", async () => {
     const gate = await startTestGate();
     await deleteQueue(gate, "alerts");
-    const { failed, message } = await doctor(gate, "--drill", ...IMPATIENT);
-    expect(failed).toEqual(["late", "truncated"]);
+    const drills = ["truncated"];
+    const evidence = afterFileOf("truncated", queueIsGone);
+    const { failed, message } = await doctor(gate, { drills, failing: drills, evidence });
+    expect(failed).toEqual(drills);
     expect(message("truncated")).toContain("No smartrun.delivery.quarantined message");
   });
 
@@ -184,7 +229,17 @@ describe("doctor, on a broken gate", () => {
         return store.put(object, isRepeat ? Buffer.from("changed") : body, options);
       },
     });
-    expect((await doctor(await startTestGate(), "--drill", ...IMPATIENT)).failed).toEqual(["duplicate"]);
+    // The drill sends its manifest, its file, and then the file again.
+    const afterUpload = [
+      undefined,
+      ({ canary }) => expect.poll(() => canary.messages()).toHaveLength(1),
+      ({ canary }) =>
+        expect.poll(async () => (await canary.fileProgress()).versions.filter(({ sha256 }) => sha256)).toHaveLength(2),
+    ];
+    const evidence = (upload) => upload.key.includes("-duplicate/") && afterUpload.shift()?.(upload);
+    const drills = ["duplicate"];
+    const { failed, message } = await doctor(await startTestGate(), { drills, failing: drills, evidence });
+    expect([failed, message("duplicate")]).toEqual([drills, expect.stringContaining("file was not passed over")]);
   });
 });
 
