@@ -4,10 +4,13 @@ import { SnsAction } from "aws-cdk-lib/aws-cloudwatch-actions";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import { Construct } from "constructs";
 import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
+import { WORK_VISIBILITY } from "./queues.ts";
 import { gateMetric, type Watched } from "./watched.ts";
 
 /** Twice a function's longest run: a message counts as waiting while it is worked on. */
 const OLDEST_MESSAGE = Duration.minutes(30);
+/** Well within the 14 days for which the queue keeps an alert. */
+const OLDEST_ALERT = Duration.days(1);
 
 type Trigger = Pick<AlarmProps, "metric"> & Partial<AlarmProps>;
 
@@ -36,10 +39,15 @@ export class Alarms extends Construct {
     for (const name of ["arrivals", "settle"] as const) {
       this.#alarm(
         `${queues[name].node.id}Backlog`,
-        `A message has been on the ${name} queue for ${OLDEST_MESSAGE.toHumanString()}, so deliveries are late. Check that its function's trigger is enabled and that it is not throttled, then run: ${this.#command("doctor")}`,
+        `A message has been on the ${name} queue for ${OLDEST_MESSAGE.toHumanString()}. If messages are visible there, deliveries are late: check that its function's trigger is enabled and that it is not throttled. If none is, an invocation timed out or crashed, and its batch stays hidden for ${WORK_VISIBILITY.toMinutes()} minutes while the sweep takes the work up again: read the function's log. Then run: ${this.#command("doctor")}`,
         { metric: queues[name].metricApproximateAgeOfOldestMessage(), threshold: OLDEST_MESSAGE.toSeconds() },
       );
     }
+    this.#alarm(
+      "AlertsUnread",
+      `An alert has been on the alerts queue for ${OLDEST_ALERT.toHumanString()}, so bad data may be going unnoticed, and unread alerts expire. Check that a consumer reads that queue and deletes what it has read. To see what is held, run: ${this.#command("quarantine list")}`,
+      { metric: queues.alerts.metricApproximateAgeOfOldestMessage(), threshold: OLDEST_ALERT.toSeconds() },
+    );
   }
 
   #watchFunctions({ functions, reviewApi }: Watched): void {
@@ -80,7 +88,7 @@ export class Alarms extends Construct {
     });
     this.#alarm(
       "Stuck",
-      `The gate has failed five times to process a file or a delivery. The data is not at fault. Take its key from the smartrun.delivery.stuck alert, search the logs for it, and run: ${this.#command("history KEY")}`,
+      `Work on a file or a delivery was sent for five times and has not finished: it keeps failing, or it waits in a long backlog. Look for a backlog first. Take its key from the smartrun.delivery.stuck alert, search the logs for it, and run: ${this.#command("history KEY")}`,
       { metric: gateMetric(this, "Stuck") },
     );
     this.#alarm(

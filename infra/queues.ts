@@ -12,7 +12,7 @@ const DURABLE: QueueProps = {
 };
 
 /** Six times a function's longest run, as Lambda advises. A message that fails is brought back sooner. */
-const WORK_VISIBILITY = Duration.minutes(6 * 15);
+export const WORK_VISIBILITY = Duration.minutes(6 * 15);
 const USER_VISIBILITY = Duration.minutes(5);
 
 export class Queues extends Construct {
