@@ -71,11 +71,11 @@ export function reviewPermissions({ buckets, table }: Resources): PolicyStatemen
 export function operatorPermissions({ buckets, queues }: Resources): PolicyStatement[] {
   const canary = `${CANARY.prefix}*`;
   const released = [canary, RECEIPTS_PREFIX + canary].map((keys) => buckets.verified.arnForObjects(keys));
-  const deadLetters = QUEUE_NAMES.map((name) => queues.deadLettersOf(name).queueArn);
+  const deadLetters = QUEUE_NAMES.map((name) => queues.deadLettersOf(name));
   return [
     allow(["s3:PutObject"], [buckets.landing.arnForObjects(canary)]),
     allow(["s3:GetObject", "s3:GetObjectVersion"], released),
-    allow(["sqs:GetQueueAttributes", "sqs:ReceiveMessage", "sqs:DeleteMessage"], deadLetters),
+    ...deadLetters.map(consume),
     sendTo(...QUEUE_NAMES.map((name) => queues[name])),
   ];
 }

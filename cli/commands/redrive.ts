@@ -1,78 +1,96 @@
+import path from "node:path";
 import { type Command, Option } from "commander";
 import { QUEUE_NAMES, type QueueName } from "../../shared/messaging/messenger.ts";
 import { type Io, UsageError } from "../io.ts";
+import type { Redrive, Tally } from "../operate/redrive.ts";
 import { type GateOptions, gateCommand, suggestion } from "../review/gate-options.ts";
+import { printable } from "../terminal-text.ts";
 
 const EXAMPLES = `
 Examples:
   smartrun redrive --dry-run
   smartrun redrive --queue arrivals --stack Smartrun --yes
+  smartrun redrive --queue alerts --discard
 
 Mend the cause first: a message that fails again goes back to its dead-letter queue.`;
+
+const RETURN_TIME =
+  "A message that still fails is a dead letter again after six receives: in about 30 minutes, or 9 hours if it times out.";
 
 interface RedriveOptions extends GateOptions {
   readonly queue?: QueueName;
   readonly dryRun?: boolean;
+  readonly discard?: boolean;
+  readonly saveTo?: string;
   readonly yes?: boolean;
-}
-
-interface Row {
-  readonly queue: QueueName;
-  readonly waiting: number;
-  replayed: number;
 }
 
 export function redriveCommand(io: Io): Command {
   return gateCommand("redrive")
-    .description("Replay dead letters to the queues that they came from")
+    .description("Replay dead letters to the queues that they came from, or show or discard them")
     .addOption(new Option("--queue <name>", "only this queue's dead letters").choices(QUEUE_NAMES))
-    .option("--dry-run", "only count them")
+    .option("--dry-run", "only show them")
+    .option("--discard", "save them to a file, and delete them")
+    .option("--save-to <file>", "a new file for --discard (default: dead-letters-TIME.jsonl)")
     .option("--yes", "do not ask first")
     .addHelpText("after", EXAMPLES)
-    .action((options: RedriveOptions) => redrive(options, io));
+    .action((options: RedriveOptions) => runRedrive(options, io));
 }
 
-async function redrive(options: RedriveOptions, io: Io): Promise<void> {
+async function runRedrive(options: RedriveOptions, io: Io): Promise<void> {
+  if (options.saveTo !== undefined && !options.discard) throw new UsageError("--save-to needs --discard.");
   // Imported late, so that other commands do not load the SDK.
   const { operatedGate } = await import("../operate/operated-gate.ts");
-  const { countDeadLetters, replayDeadLetters } = await import("../operate/dead-letters.ts");
-  const gate = await operatedGate(options);
-  const advice = `Check the gate with: ${suggestion(["doctor"], options)}`;
+  const { Redrive } = await import("../operate/redrive.ts");
+  const redrive = new Redrive(await operatedGate(options), `Check the gate with: ${suggestion(["doctor"], options)}`);
+  await redrive.count(options.queue ? [options.queue] : QUEUE_NAMES);
 
-  const rows: Row[] = [];
-  for (const queue of options.queue ? [options.queue] : QUEUE_NAMES) {
-    const waiting = await countDeadLetters(gate, queue).catch((cause: unknown) => {
-      throw new UsageError(`The dead letters of ${queue} could not be counted: ${cause}\n${advice}`, { cause });
-    });
-    rows.push({ queue, waiting, replayed: 0 });
-  }
-  const held = rows.filter(({ waiting }) => waiting > 0);
-
-  if (held.length > 0 && !options.dryRun) {
-    if (!options.yes) await confirm(held, io);
-    for (const row of held) {
-      try {
-        for await (const count of replayDeadLetters(gate, row.queue, row.waiting)) row.replayed += count;
-      } catch (cause) {
-        const outcome = `No message is lost, but one may come twice.\n${held.map(replayedText).join("\n")}`;
-        throw new UsageError(`The replay to ${row.queue} broke off: ${cause}\n${outcome}\n${advice}`, { cause });
-      }
-    }
-  }
-
-  if (options.json) io.json({ dryRun: options.dryRun ?? false, queues: rows });
-  else if (held.length === 0) io.out("No dead letter is waiting.");
-  else for (const row of held) io.out(options.dryRun ? `${row.queue}: ${row.waiting} waiting` : replayedText(row));
-  if (!options.dryRun && held.some(({ waiting, replayed }) => replayed < waiting)) {
+  const { dryRun = false } = options;
+  const { text, savedTo } = await act(redrive, options, io);
+  if (options.json) io.json({ dryRun, savedTo, queues: redrive.tallies });
+  else io.out(text);
+  if (!dryRun && redrive.held.some(({ waiting, replayed, discarded }) => replayed + discarded < waiting)) {
     io.err("Some could not be received: SQS counts late, and hides what was just read. Try again in a minute.");
     io.setExitCode(2);
   }
+  if (redrive.held.some(({ replayed }) => replayed > 0)) {
+    io.err(`${RETURN_TIME} Check again then with: ${suggestion(["redrive", "--dry-run"], options)}`);
+  }
 }
 
-const replayedText = ({ queue, waiting, replayed }: Row) => `${queue}: ${replayed} of ${waiting} replayed`;
+async function act(redrive: Redrive, options: RedriveOptions, io: Io): Promise<{ text: string; savedTo?: string }> {
+  if (redrive.held.length === 0) return { text: "No dead letter is waiting." };
+  if (options.dryRun) return { text: await listing(redrive) };
+  const what = redrive.held.map(({ queue, waiting }) => `${waiting} of ${queue}`).join(", ");
 
-async function confirm(rows: readonly Row[], io: Io): Promise<void> {
-  const what = rows.map(({ queue, waiting }) => `${waiting} to ${queue}`).join(", ");
-  if (await io.confirm(`Replay dead letters: ${what}?`)) return;
-  throw new UsageError(`Nothing was replayed. To replay ${what} without being asked, add --yes.`);
+  if (options.discard) {
+    const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
+    const savedTo = path.resolve(options.saveTo ?? `dead-letters-${time}.jsonl`);
+    io.err(await listing(redrive));
+    if (!(options.yes || (await io.confirm(`Save dead letters to ${printable(savedTo)} and delete them: ${what}?`)))) {
+      throw new UsageError(`Nothing was discarded. To discard ${what} without being asked, add --yes.`);
+    }
+    await redrive.discard(savedTo);
+    return { text: `${redrive.progress("discarded")}\nThey are saved in ${printable(savedTo)}.`, savedTo };
+  }
+
+  if (!(options.yes || (await io.confirm(`Replay dead letters: ${what}?`)))) {
+    throw new UsageError(`Nothing was replayed. To replay ${what} without being asked, add --yes.`);
+  }
+  await redrive.replay();
+  return { text: redrive.progress("replayed") };
+}
+
+async function listing(redrive: Redrive): Promise<string> {
+  await redrive.peek();
+  return redrive.held.flatMap(linesOf).join("\n");
+}
+
+function linesOf({ queue, waiting, letters }: Tally): string[] {
+  const unshown = waiting - letters.length;
+  return [
+    `${queue}: ${waiting} waiting`,
+    ...letters.map(({ id, start }) => printable(`  ${id}  ${start}`)),
+    ...(unshown > 0 ? [`  and ${unshown} more`] : []),
+  ];
 }

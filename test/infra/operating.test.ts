@@ -79,6 +79,14 @@ describe("the alarms", () => {
     expect(watched("Errors")).toEqual(Object.keys(template.findResources("AWS::Lambda::Function")).sort());
   });
 
+  it("go off when an alert has not been read for a day", () => {
+    template.hasResourceProperties("AWS::CloudWatch::Alarm", {
+      MetricName: "ApproximateAgeOfOldestMessage",
+      Dimensions: [{ Value: { "Fn::GetAtt": [Match.stringLikeRegexp("^GateQueuesAlerts[0-9A-F]{8}$"), "QueueName"] } }],
+      Threshold: 24 * 60 * 60,
+    });
+  });
+
   it("take silence for a fault of the sweep alone", () => {
     expect(alarms().filter(({ TreatMissingData }) => TreatMissingData !== "notBreaching")).toMatchObject([
       { MetricName: "Sweeps", TreatMissingData: "breaching", ComparisonOperator: "LessThanThreshold", Threshold: 1 },
@@ -196,6 +204,7 @@ describe("an operator", () => {
 
     expect(await run("doctor", "--drill")).toMatchObject({ status: 0 });
     for (const queue of QUEUE_NAMES) await gate.send(`${queue}-dead-letters`, "{}");
+    expect(await run("redrive", "--dry-run")).toMatchObject({ status: 0 });
     expect(await run("redrive", "--yes")).toMatchObject({ status: 0 });
 
     // The gate's own clients are given their endpoint; the command's take it from the environment.
