@@ -1,15 +1,16 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { crossProblems } from "./cross-problems.ts";
+import { Delivery } from "./delivery.ts";
 import { ManifestSettings } from "./manifest-settings.ts";
+import { Corrections, Dates, MetadataRules } from "./metadata-rules.ts";
 import { Refetch } from "./refetch.ts";
+import { Rule } from "./rules.ts";
 import { section } from "./section.ts";
-import { duration, globs, text } from "./units.ts";
+import { Table } from "./tables.ts";
+import { globs, listOf, oneOf, prose, text } from "./units.ts";
 
 /** Where receipts are kept in the verified bucket, and so the one folder that no source can have. */
 export const RECEIPTS_PREFIX = "_receipts/";
-
-function oneOf<const Values extends readonly string[]>(...values: Values) {
-  return z.enum(values, { error: `must be one of ${values.join(", ")}` });
-}
 
 const SourceName = text
   .refine((name) => `${name}/` !== RECEIPTS_PREFIX, { error: "cannot be _receipts, which is reserved", abort: true })
@@ -26,31 +27,47 @@ const Prefix = text
   )
   .refine((prefix) => !prefix.startsWith(RECEIPTS_PREFIX), "cannot be under _receipts/, which is reserved");
 
-const Delivery = section({
-  wait: duration("1ms", "30d").prefault("1h"),
-  /** How long a manifest of several files, or a batch, must be unchanged before it is judged. */
-  quiet: duration("0s", "1h").prefault("10s"),
-  /** What happens in the verified bucket to files that a new revision no longer lists. */
-  dropped: oneOf("keep", "withdraw").default("keep"),
-}).transform(({ wait, quiet, dropped }) => ({ waitMs: wait, quietMs: quiet, dropped }));
+const Keys = section({
+  source: SourceName.describe("The source's name"),
+  description: prose.optional().describe("What the source delivers"),
+  prefix: Prefix.optional().describe("Its folder in the landing bucket; by default its name"),
+  owner: section({
+    team: text.optional().describe("The team's name"),
+    contact: text.optional().describe("How to reach it"),
+  })
+    .optional()
+    .describe("Who answers for the source"),
+  domain: text.optional().describe("The business area"),
+  classification: oneOf("public", "internal", "confidential", "restricted")
+    .optional()
+    .describe("Cell values of a confidential or restricted source are not printed"),
+  lifecycle: oneOf("draft", "testing", "production", "deprecated", "archived", "retired")
+    .optional()
+    .describe("The stage that the source is at"),
+  upstream: listOf(SourceName, 100).default([]).describe("The sources that this one is made from"),
+  delivery: Delivery.prefault({}).describe("When deliveries come, and how long their parts wait for each other"),
+  manifest: ManifestSettings.prefault({}).describe("How the source's manifests are found and read"),
+  ignore: globs.default([]).describe("Globs for files that belong to no delivery"),
+  dates: Dates.prefault({}).describe("How dates are read"),
+  metadata: MetadataRules.optional().describe("Rules on what the manifest says, by field"),
+  corrections: Corrections.default([]).describe("Changes made to metadata before it is judged, in order"),
+  tables: listOf(Table, 100).default([]).describe("The files whose rows are checked"),
+  rules: listOf(Rule, 200).default([]).describe("Further rules, and changes to built-in checks"),
+  refetch: Refetch.optional().describe("Where a damaged or missing file may be fetched again"),
+});
 
 /** A source's contract, from the keys that its file has to the values that the engine uses. */
-export const Contract = section({
-  source: SourceName,
-  prefix: Prefix.optional(),
-  owner: section({ team: text.optional(), contact: text.optional() }).optional(),
-  domain: text.optional(),
-  classification: oneOf("public", "internal", "confidential", "restricted").optional(),
-  delivery: Delivery.prefault({}),
-  manifest: ManifestSettings.prefault({}),
-  ignore: globs.default([]),
-  refetch: Refetch.optional(),
-}).transform((contract) => ({ ...contract, prefix: contract.prefix ?? `${contract.source}/` }));
+export const Contract = Keys.transform((keys, context) => {
+  for (const { path, cause } of crossProblems(keys)) {
+    context.issues.push({ code: "custom", path: [...path], message: cause, input: keys });
+  }
+  return { ...keys, prefix: keys.prefix ?? `${keys.source}/` };
+});
 export type Contract = z.output<typeof Contract>;
 
-const DEFAULTS = { delivery: Delivery.parse({}), manifest: ManifestSettings.parse({}), ignore: [] };
+const DEFAULTS = Contract.parse({ source: "any" });
 
 /** What holds for a source that has no contract. */
 export function defaultContract(source: string, prefix: string): Contract {
-  return { source, prefix, ...DEFAULTS };
+  return { ...DEFAULTS, source, prefix };
 }

@@ -1,13 +1,17 @@
-import type { z } from "zod";
-import { type Document, type DocumentPath, MalformedError, type Place } from "../manifest/document.ts";
+import { fingerprint, sha256Hex } from "../digest/fingerprint.ts";
+import { type Document, type DocumentPath, isMapping, MalformedError, type Place } from "../manifest/document.ts";
 import { parseYaml } from "../manifest/yaml-document.ts";
 import { Contract } from "./contract.ts";
+import { type Problem, problemsIn } from "./problems.ts";
+import { SCHEMA_PATH } from "./tables.ts";
 
 const MAX_CHARACTERS = 1024 * 1024;
 
 export interface ContractFile {
   readonly name: string;
   readonly text: string;
+  /** The text of each schema file that it names, by its path as the contract spells it. */
+  readonly attachments?: Readonly<Record<string, string>>;
 }
 
 export interface ContractOptions {
@@ -19,24 +23,29 @@ export type ContractReading =
   | { readonly contract: Contract /** As `file:line:column`. */; where(path: DocumentPath): string }
   | { readonly problems: string[] };
 
-export function readContract({ name, text }: ContractFile, options: ContractOptions): ContractReading {
-  const at = (place: Place | undefined) => (place ? `${name}:${place.line}:${place.column ?? 1}` : name);
-  if (text.length > MAX_CHARACTERS)
-    return { problems: [`${name}: it is larger than the 1 MiB that a contract may be`] };
-
-  let document: Document;
-  try {
-    // JSON is YAML too.
-    document = parseYaml(text);
-  } catch (error) {
-    if (error instanceof MalformedError) return { problems: [`${at(error.place)}: ${error.message}`] };
-    throw error;
+export function readContract(file: ContractFile, options: ContractOptions): ContractReading {
+  const document = parse(file.name, file.text);
+  if ("problems" in document) return document;
+  if (document.value === null) {
+    return { problems: [`${file.name}: it is empty; a contract needs at least "source: NAME"`] };
   }
-  if (document.value === null) return { problems: [`${name}: it is empty; a contract needs at least "source: NAME"`] };
 
-  const where = (path: DocumentPath) => at(document.placeOf(path));
-  const parsed = Contract.safeParse(document.value);
-  const problems = parsed.success ? loopbackProblems(parsed.data, options) : parsed.error.issues.flatMap(describe);
+  const attached = new Map<PropertyKey, Attached>();
+  for (const [index, name] of schemaPathsIn(document.value)) {
+    const text = file.attachments && Object.hasOwn(file.attachments, name) ? file.attachments[name] : undefined;
+    if (text === undefined) continue;
+    const schema = parse(name, text);
+    if ("problems" in schema) return schema;
+    attached.set(index, { name, schema });
+  }
+
+  const where = (path: DocumentPath) => {
+    const [top, index = "", key, ...rest] = path;
+    const inner = top === "tables" && key === "schema" ? attached.get(index) : undefined;
+    return inner ? at(inner.name, inner.schema.placeOf(rest)) : at(file.name, document.placeOf(path));
+  };
+  const parsed = Contract.safeParse(withSchemas(document.value, attached));
+  const problems = parsed.success ? loopbackProblems(parsed.data, options) : problemsIn(parsed.error, "a contract");
   if (parsed.success && problems.length === 0) return { contract: parsed.data, where };
   const lineOf = ({ path }: Problem) => document.placeOf(path).line;
   return {
@@ -44,19 +53,60 @@ export function readContract({ name, text }: ContractFile, options: ContractOpti
   };
 }
 
-interface Problem {
-  readonly path: DocumentPath;
-  readonly cause: string;
+/** The schema files that a contract names, as it spells them. None if it cannot be parsed. */
+export function attachmentsNamed(text: string): string[] {
+  const document = parse("", text);
+  return "problems" in document ? [] : [...new Set(schemaPathsIn(document.value).values())];
 }
 
-function describe(issue: z.core.$ZodIssue): Problem[] {
-  const { path, message } = issue;
-  if (issue.code === "unrecognized_keys") {
-    const causes = message.split("\n");
-    return issue.keys.map((key, index) => ({ path: [...path, key], cause: causes[index] ?? message }));
+/** The hash of a contract's text and of the schema files that it names. */
+export function versionOf({ text, attachments = {} }: ContractFile): string {
+  return Object.keys(attachments).length === 0 ? sha256Hex(text) : fingerprint({ text, attachments });
+}
+
+interface Attached {
+  readonly name: string;
+  readonly schema: Document;
+}
+
+function at(name: string, place: Place | undefined): string {
+  return place ? `${name}:${place.line}:${place.column ?? 1}` : name;
+}
+
+function parse(name: string, text: string): Document | { problems: string[] } {
+  if (text.length > MAX_CHARACTERS)
+    return { problems: [`${name}: it is larger than the 1 MiB that a contract may be`] };
+  try {
+    // JSON is YAML too.
+    return parseYaml(text);
+  } catch (error) {
+    if (error instanceof MalformedError) return { problems: [`${at(name, error.place)}: ${error.message}`] };
+    throw error;
   }
-  const subject = path.filter((step) => typeof step === "string").join(".") || "a contract";
-  return [{ path, cause: `${subject} ${message}` }];
+}
+
+function tablesIn(contract: unknown): unknown[] {
+  return isMapping(contract) && Array.isArray(contract.tables) ? contract.tables : [];
+}
+
+/** By the table's position. */
+function schemaPathsIn(contract: unknown): Map<number, string> {
+  const paths = new Map<number, string>();
+  for (const [index, table] of tablesIn(contract).entries()) {
+    if (isMapping(table) && typeof table.schema === "string" && SCHEMA_PATH.test(table.schema)) {
+      paths.set(index, table.schema);
+    }
+  }
+  return paths;
+}
+
+function withSchemas(contract: unknown, attached: ReadonlyMap<PropertyKey, Attached>): unknown {
+  if (attached.size === 0 || !isMapping(contract)) return contract;
+  const tables = tablesIn(contract).map((table, index) => {
+    const inner = attached.get(index);
+    return inner && isMapping(table) ? { ...table, schema: inner.schema.value } : table;
+  });
+  return { ...contract, tables };
 }
 
 function loopbackProblems({ refetch }: Contract, { allowLoopback }: ContractOptions): Problem[] {

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { isListed } from "../url/allowed.ts";
 import { section } from "./section.ts";
-import { byteSize, duration } from "./units.ts";
-
-const ATTEMPTS = "must be a whole number from 1 to 20";
+import { byteSize, duration, wholeNumber } from "./units.ts";
 
 function addressProblem(text: string): string | undefined {
   if (!URL.canParse(text)) return "must be a URL, such as https://example.org/exports/";
@@ -35,12 +33,15 @@ function address(problemOf: (text: string) => string | undefined) {
 export const Refetch = section({
   origins: z
     .array(address(originProblem), { error: "must be a list of the URLs that files may be fetched from" })
-    .min(1, "must list at least one URL"),
-  url: address(templateProblem).optional(),
-  attempts: z.int(ATTEMPTS).min(1, ATTEMPTS).max(20, ATTEMPTS).default(4),
-  backoff: duration("0s", "1d").prefault("30s"),
-  timeout: duration("1ms", "1d").prefault("10m"),
-  maxSize: byteSize().prefault("5GiB"),
+    .min(1, "must list at least one URL")
+    .describe("The URLs under which files may be fetched"),
+  url: address(templateProblem)
+    .optional()
+    .describe("Where to fetch a file whose claim has no source_url; takes {path} and {folder}"),
+  attempts: wholeNumber(1, 20).default(4).describe("Attempts for each file"),
+  backoff: duration("0s", "1d").prefault("30s").describe("The pause that back-off starts from"),
+  timeout: duration("1ms", "1d").prefault("10m").describe("The time allowed for one attempt"),
+  maxSize: byteSize().prefault("5GiB").describe("The most to fetch for a claim that has no size"),
 })
   .refine(({ url, origins }) => url === undefined || isListed(filledIn(url), origins), {
     path: ["url"],

@@ -22,7 +22,7 @@ function unknownKey(key: string, known: readonly string[]): string {
   return `unknown key ${quoted(key)}; ${hint}`;
 }
 
-function editDistance(from: string, to: string): number {
+export function editDistance(from: string, to: string): number {
   let above = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (const [row, letter] of [...from].entries()) {
     let [left, diagonal] = [row + 1, row];

@@ -1,6 +1,5 @@
-import { sha256Hex } from "../digest/fingerprint.ts";
 import { type Contract, defaultContract, RECEIPTS_PREFIX } from "./contract.ts";
-import { type ContractFile, type ContractOptions, readContract } from "./read-contract.ts";
+import { type ContractFile, type ContractOptions, readContract, versionOf } from "./read-contract.ts";
 
 export type { ContractFile };
 
@@ -31,6 +30,12 @@ export const CANARY: Source = {
 /** The message is for the user, and lists every problem. */
 export class ContractError extends Error {
   override readonly name = "ContractError";
+  readonly problems: readonly string[];
+
+  constructor(message: string, options: ErrorOptions & { problems?: readonly string[] } = {}) {
+    super(message, options);
+    this.problems = options.problems ?? [];
+  }
 }
 
 export function loadSources(files: readonly ContractFile[], options: ContractOptions): Sources {
@@ -73,11 +78,11 @@ export function loadContracts(files: readonly ContractFile[], options: ContractO
         problems.push(`${where(["prefix"])}: the prefix "${prefix}" overlaps "${other.prefix}" of ${otherFile}`);
       }
     }
-    loaded.push({ source: { name, prefix, contract, contractVersion: sha256Hex(file.text) }, file: file.name });
+    loaded.push({ source: { name, prefix, contract, contractVersion: versionOf(file) }, file: file.name });
   }
   if (problems.length > 0) {
     const heading = problems.length === 1 ? "A contract has a problem:" : `Contracts have ${problems.length} problems:`;
-    throw new ContractError([heading, ...problems].join("\n  "));
+    throw new ContractError([heading, ...problems].join("\n  "), { problems });
   }
   return loaded.map(({ source }) => source);
 }

@@ -9,18 +9,66 @@ export const text = z
   .min(1, { error: "must not be empty", abort: true })
   .max(256, { error: "must be at most 256 characters", abort: true });
 
-/** One glob or a list of them, on paths from the source's prefix. */
-export const globs = z.preprocess(
-  (value) => (typeof value === "string" ? [value] : value),
-  z
-    .array(
-      text.refine((glob) => !/^[/!]/.test(glob), 'must start at the source\'s prefix, with no leading "/" or "!"'),
-      {
-        error: 'must be a glob in quotes, such as "*.log", or a list of them',
-      },
-    )
-    .max(100, "must be at most 100 globs"),
+export const flag = z.boolean({ error: "must be true or false" });
+
+export const prose = z.string({ error: "must be text" });
+
+export const Scalar = z.union([z.string(), z.number(), z.boolean()], {
+  error: "must be text, a number, true or false",
+});
+export type Scalar = z.infer<typeof Scalar>;
+
+export function oneOf<const Values extends readonly string[]>(...values: Values) {
+  return z.enum(values, { error: `must be one of ${values.join(", ")}` });
+}
+
+export function wholeNumber(least: number, most: number) {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.int(error).min(least, error).max(most, error);
+}
+
+export function listOf<Item extends z.ZodType>(item: Item, most: number) {
+  return z
+    .array(item, { error: (issue) => (issue.input === undefined ? "is required" : "must be a list") })
+    .max(most, `must have at most ${most} items`);
+}
+
+/** One text or a list of them, read as a list. */
+export function oneOrMany(item: z.ZodType<string, string>, error: string) {
+  return z
+    .union([item, listOf(item, 100)], { error: (issue) => (issue.input === undefined ? "is required" : error) })
+    .transform((value) => (typeof value === "string" ? [value] : value));
+}
+
+/** On paths from the source's prefix. */
+export const globs = oneOrMany(
+  text.refine((glob) => !/^[/!]/.test(glob), 'must start at the source\'s prefix, with no leading "/" or "!"'),
+  'must be a glob in quotes, such as "*.log", or a list of them',
 );
+
+export const someGlobs = globs.refine((list) => list.length > 0, "must have at least one glob");
+
+/** Text such as `30%`, read as a fraction. A bare number could mean either, so it is refused. */
+export function share(mostPercent: number) {
+  const error = "must be a percentage, such as 30% or 0.5%";
+  return z
+    .string({ error })
+    .regex(/^\d+(\.\d+)? ?%$/, { error })
+    .transform((percentage) => Number(`${percentage.slice(0, -1).trim()}e-2`))
+    .refine((fraction) => fraction <= mostPercent / 100, `must be at most ${mostPercent}%`);
+}
+
+/** Text that `attempt` takes without throwing. What it throws ends the message. */
+export function accepted(attempt: (value: string) => unknown, requirement: string) {
+  return z.string({ error: requirement }).check((context) => {
+    try {
+      attempt(context.value);
+    } catch (error) {
+      if (!(error instanceof Error)) throw error;
+      context.issues.push({ code: "custom", message: `${requirement} (${error.message})`, input: context.value });
+    }
+  });
+}
 
 function millisecondsOf(text: string): number {
   const parts = Array.from(text.matchAll(/([\d.]+) ?(ms|s|m|h|d)/g), ([, amount, unit = ""]) => {

@@ -18,6 +18,8 @@ export const Claim = z.object({
   size: z.number().optional(),
   records: z.number().optional(),
   dialect: Dialect.optional(),
+  /** The key of its schema among the manifest's own. */
+  table: z.string().optional(),
   sourceUrl: z.string().optional(),
   metadata: Metadata.optional(),
   /** For a file that is not payload. A bag's `tag` files are released with it; a `control` file is only checked. */

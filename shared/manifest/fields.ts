@@ -22,7 +22,8 @@ class FieldError extends Error {
   }
 }
 
-function fold(name: string): string {
+/** What is left of a field's name once letter case and separators are set aside. */
+export function fold(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, "");
 }
 

@@ -4,6 +4,7 @@ import type { Finding } from "../rules/finding.ts";
 import type { Claim, Metadata } from "./claim.ts";
 import type { Document } from "./document.ts";
 import type { Fields } from "./fields.ts";
+import type { ManifestSchemas } from "./schemas.ts";
 
 export interface ManifestFile {
   /** Relative to the source's prefix. */
@@ -45,6 +46,7 @@ export interface Manifest {
   /** Its only errors are that a control file has not come. */
   readonly incomplete?: true;
   readonly payload?: Payload;
+  readonly schemas?: ManifestSchemas;
 }
 
 export type Reading = Omit<Manifest, "format">;

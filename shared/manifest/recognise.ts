@@ -1,5 +1,5 @@
-import picomatch from "picomatch";
 import type { Contract } from "../contract/contract.ts";
+import { matchesAny } from "../contract/globs.ts";
 import { BAG_DECLARATION } from "./formats/bag/declaration.ts";
 import { DOCUMENT_FORMATS } from "./formats/document-formats.ts";
 import { TEXT_FORMATS } from "./formats/text-formats.ts";
@@ -44,15 +44,4 @@ function hasManifestName(path: string, { manifest: { files } }: Contract): boole
   if (files.length > 0) return matchesAny(files, path);
   const name = nameOf(path);
   return name === BAG_DECLARATION || FORMATS.some((format) => format.recognises(name));
-}
-
-const matchers = new WeakMap<readonly string[], picomatch.Matcher[]>();
-
-/** A glob with no slash matches a name in any folder. */
-function matchesAny(globs: readonly string[], path: string): boolean {
-  const compiled =
-    matchers.get(globs) ??
-    globs.map((glob) => picomatch(glob, { dot: true, windows: false, basename: !glob.includes("/") }));
-  matchers.set(globs, compiled);
-  return compiled.some((matches) => matches(path));
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Sample } from "../rows/table-result.ts";
 
 export const FindingCode = z.enum([
   "digest-contested",
@@ -12,11 +13,22 @@ export const FindingCode = z.enum([
   "file-stale",
   "file-unlisted",
   "file-unreadable",
+  "file-required",
+  "history-anomaly",
   "manifest-missing",
   "manifest-invalid",
   "manifest-note",
+  "metadata-corrected",
+  "metadata-invalid",
+  "metadata-unknown",
   "origin-unlisted",
+  "row-invalid",
+  "rows-sampled",
+  "rows-unchecked",
+  "rule-not-run",
+  "schema-drift",
   "source-unknown",
+  "table-unmatched",
   "total-mismatch",
 ]);
 export type FindingCode = z.infer<typeof FindingCode>;
@@ -47,6 +59,15 @@ export const Finding = z.object({
   expected: z.union([z.string(), z.number()]).optional(),
   actual: z.union([z.string(), z.number()]).optional(),
   diagnosis: Diagnosis.optional(),
+  /** The name of the contract's rule that made this finding, or set its severity and action. */
+  rule: z.string().optional(),
+  column: z.string().optional(),
+  /** How many rows, or files, it stands for. */
+  count: z.number().optional(),
+  /** The first failing lines. No other part of a finding holds a cell's value. */
+  samples: z.array(Sample).optional(),
+  /** The samples' values are personal, confidential or restricted, and are not to be printed. */
+  sensitive: z.literal(true).optional(),
   /** The cause, in a sentence that names the file. */
   message: z.string(),
   nextStep: z.string(),

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, normalize } from "node:path";
+import { attachmentsNamed } from "../contract/read-contract.ts";
 import { ContractError, type ContractFile } from "../contract/sources.ts";
 import { decodeText } from "../manifest/text.ts";
 
@@ -13,16 +14,34 @@ const CAUSES: Readonly<Record<string, string>> = {
   EACCES: "permission is denied",
 };
 
-/** The contracts that lie directly in a folder, each under its file's name, in order. */
+/** The contracts that lie directly in a folder, each under its file's name, in order. A schema that one names is none. */
 export function readContractFiles(directory: string): ContractFile[] {
-  return explained(`The contracts folder ${directory}`, () => readdirSync(directory))
+  const files = explained(`The contracts folder ${directory}`, () => readdirSync(directory))
     .filter((name) => CONTRACT_NAME.test(name))
     .sort()
     .map((name) => ({ ...readContractFile(join(directory, name)), name }));
+  const schemas = new Set(
+    files.flatMap(({ name, attachments = {} }) =>
+      Object.keys(attachments)
+        .map(normalize)
+        .filter((path) => path !== name),
+    ),
+  );
+  return files.filter(({ name }) => !schemas.has(name));
 }
 
+/** With the schema files that it names. One that is not there is left out, for `readContract` to report at its line. */
 export function readContractFile(path: string): ContractFile {
-  return { name: path, text: decodeText(explained(`The contract ${path}`, () => readFileSync(path))) };
+  const text = readText("contract", path);
+  const attachments = attachmentsNamed(text).flatMap((name) => {
+    const location = join(dirname(path), name);
+    return existsSync(location) ? [[name, readText("schema", location)] as const] : [];
+  });
+  return { name: path, text, ...(attachments.length > 0 && { attachments: Object.fromEntries(attachments) }) };
+}
+
+function readText(kind: string, path: string): string {
+  return decodeText(explained(`The ${kind} ${path}`, () => readFileSync(path)));
 }
 
 function explained<T>(subject: string, read: () => T): T {

@@ -23,6 +23,11 @@ describe("a contract", () => {
         delivery: { waitMs: 3_600_000, quietMs: 10_000, dropped: "keep" },
         manifest: { files: [], columns: {} },
         ignore: [],
+        upstream: [],
+        dates: { skewMs: 300_000 },
+        corrections: [],
+        tables: [],
+        rules: [],
         refetch: {
           origins: ["https://example.org/out/"],
           attempts: 4,
@@ -52,7 +57,7 @@ describe("a contract", () => {
 
   it.each([
     ["source: lab\ndelivery:\n  wiat: 1h\n", 'a.yaml:3:3: unknown key "wiat"; did you mean "wait"?'],
-    ["source: lab\ncolour: red\n", 'a.yaml:2:1: unknown key "colour"; the keys here are source, prefix'],
+    ["source: lab\ncolour: red\n", 'a.yaml:2:1: unknown key "colour"; the keys here are source, description'],
     ["", "a.yaml: it is empty"],
     ["- source: lab\n", "a contract must be a mapping"],
     ["domain: x\n", "source is required"],

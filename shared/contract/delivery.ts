@@ -1,0 +1,31 @@
+import { Cron } from "croner";
+import { section } from "./section.ts";
+import { accepted, duration, oneOf } from "./units.ts";
+
+function readCron(expression: string): void {
+  // The library would take any text with a colon for one moment.
+  if (expression.includes(":")) throw new Error("it is a time, not a schedule");
+  if (new Cron(expression).nextRun(new Date(0)) === null) throw new Error("no date fits it");
+}
+
+const Expect = section({
+  cron: accepted(readCron, 'must be a cron expression, such as "0 6 * * *"').describe("When a delivery is due"),
+  timezone: accepted(
+    (timeZone) => new Intl.DateTimeFormat("en", { timeZone }),
+    "must be a time zone, such as Europe/Berlin",
+  )
+    .default("UTC")
+    .describe("The time zone of the schedule"),
+  grace: duration("0s", "30d").prefault("1h").describe("How late a delivery may be"),
+}).transform(({ grace, ...rest }) => ({ ...rest, graceMs: grace }));
+
+export const Delivery = section({
+  wait: duration("1ms", "30d").prefault("1h").describe("How long files and manifest wait for each other"),
+  quiet: duration("0s", "1h")
+    .prefault("10s")
+    .describe("How long a manifest of several files, or a batch, must be unchanged before it is judged"),
+  dropped: oneOf("keep", "withdraw")
+    .default("keep")
+    .describe("What happens in the verified bucket to files that a new revision no longer lists"),
+  expect: Expect.optional().describe("The source's schedule"),
+}).transform(({ wait, quiet, ...rest }) => ({ waitMs: wait, quietMs: quiet, ...rest }));

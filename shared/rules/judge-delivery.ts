@@ -1,0 +1,150 @@
+import type { Contract } from "../contract/contract.ts";
+import { rulesOf } from "../contract/rules.ts";
+import { sequence, staleness } from "../history/field-rules.ts";
+import { judgeHistory } from "../history/judge-history.ts";
+import { entryOf, lastSchemaOf, type PastRelease, type Profile } from "../history/profile.ts";
+import { bounded, Profiler } from "../history/profiler.ts";
+import type { Metadata } from "../manifest/claim.ts";
+import type { ManifestSchemas } from "../manifest/schemas.ts";
+import { quoted } from "../manifest/text.ts";
+import { type Correction, corrected } from "./correction.ts";
+import { Gathering } from "./delivery-check.ts";
+import type { DeliveryFile } from "./delivery-file.ts";
+import { describeFile, statedIn } from "./described-file.ts";
+import { driftFromLast } from "./drift.ts";
+import { type Finding, information, warning } from "./finding.ts";
+import { judgeForeignKeys } from "./foreign-keys.ts";
+import { amount } from "./judge-file.ts";
+import { showsColumns } from "./judge-table.ts";
+import { metadataChecks } from "./metadata-checks.ts";
+import { nameChecks } from "./name-checks.ts";
+import { heldTo } from "./table-for.ts";
+import { tuned } from "./tune.ts";
+
+export { historyNeeded } from "../history/judge-history.ts";
+export { mayShowValues } from "./table-for.ts";
+export type { DeliveryFile };
+
+const MAX_CORRECTIONS = 100;
+
+export interface DeliveryCase {
+  readonly manifest: {
+    readonly path: string;
+    readonly format: string;
+    readonly metadata: Metadata;
+    readonly schemas?: ManifestSchemas;
+  };
+  /** Payload only. It is walked up to three times, and never kept. */
+  readonly files: () => AsyncIterable<DeliveryFile>;
+  readonly contract: Contract;
+  /** In milliseconds since 1970. */
+  readonly arrivedAt: number;
+  /** Newest first. Left out where past releases cannot be known. */
+  readonly history?: readonly PastRelease[];
+}
+
+export interface DeliveryJudgement {
+  /** Already tuned. */
+  readonly findings: Finding[];
+  /** The first 100. A finding gives each rule's full count. */
+  readonly corrections: Correction[];
+  /** What the manifest says of all its files, corrected. */
+  readonly metadata: Metadata;
+  readonly profile: Profile;
+}
+
+/** The rules that no file can be held to alone: on metadata, names, foreign keys and history. */
+export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJudgement> {
+  const { manifest, files, contract, arrivedAt, history } = delivery;
+  const { path, format, schemas } = manifest;
+  const clock = { arrivedAt, dates: contract.dates };
+  const log = correctionLog(path);
+  const metadata = log.note(corrected(manifest.metadata, contract.corrections, clock));
+  const common = statedIn(metadata, false);
+
+  const reached = new Map<string, number>();
+  const setting = { manifest: path, clock, history };
+  const checks = [
+    ...metadataChecks({ path, format, common: [...common.values()] }, contract, clock),
+    ...nameChecks(path, contract, clock),
+    ...rulesOf(contract.rules, "staleness").map((rule) => staleness(rule, setting)),
+    ...rulesOf(contract.rules, "sequence").map((rule) => sequence(rule, setting, reached)),
+  ];
+  const gathering = new Gathering();
+  const report = (findings: Iterable<Finding> = []) => gathering.add(tuned([...findings], contract));
+  const profiler = new Profiler();
+  let isEmpty = true;
+
+  for await (const { claim, measurement, table } of files()) {
+    isEmpty = false;
+    const own = log.note(corrected(claim.metadata ?? {}, contract.corrections, clock), claim.path);
+    const described = describeFile(claim, own, common);
+    for (const check of checks) report(check.file?.(described));
+    if (!measurement) continue;
+
+    const held = heldTo(claim, contract, schemas);
+    const result = held?.table && (await table?.());
+    profiler.add(measurement, held, result);
+    const last = held?.table && !held.table.schema && lastSchemaOf(held.table.name, history ?? []);
+    if (last && result && showsColumns(result, held.spec.format))
+      report(driftFromLast(claim.path, last, result.columns, contract));
+  }
+
+  // A manifest that lists nothing has failed already, and what else it lacks would bury the cause.
+  if (!isEmpty) for (const check of checks) report(check.finish?.());
+  const seen = profiler.profile(Object.fromEntries(reached), history ?? []);
+  const profile = bounded(seen, contract);
+  if (!isEmpty) {
+    for await (const finding of judgeForeignKeys({ files, contract, schemas })) report([finding]);
+    report(judgeHistory({ manifest: path, profile: seen, contract, arrivedAt, history }));
+    report(tooWide(path, seen, profile, contract));
+  }
+  return { findings: [...gathering.findings(), ...log.findings()], corrections: log.kept, metadata, profile };
+}
+
+/** The contract's rules, as a receipt names them. One that did not run has a finding that says so. */
+export function checksRun({ metadata = {}, tables, rules }: Contract): string[] {
+  return [
+    "metadata",
+    ...Object.keys(metadata).map((field) => `metadata.${field}`),
+    ...tables.flatMap(({ name, comparisons }) => [`table ${name}`, ...comparisons.map((each) => each.name)]),
+    ...rules.map(({ name }) => name),
+  ];
+}
+
+function tooWide(file: string, seen: Profile, kept: Profile, { tables }: Contract): Finding[] {
+  return tables
+    .filter(({ name, schema }) => !schema && entryOf(seen.schemas, name) && !entryOf(kept.schemas, name))
+    .map(({ name }) =>
+      warning("rule-not-run", {
+        file,
+        message: `The table ${quoted(name)} of ${file} has too many columns to remember, so drift from them would go unseen.`,
+        nextStep: "Give the table a schema in the contract.",
+      }),
+    );
+}
+
+function correctionLog(manifest: string) {
+  const kept: Correction[] = [];
+  const counts = new Map<string, number>();
+  return {
+    kept,
+    note({ metadata, corrections }: ReturnType<typeof corrected>, file?: string): Metadata {
+      for (const correction of corrections) {
+        counts.set(correction.rule, (counts.get(correction.rule) ?? 0) + 1);
+        if (kept.length < MAX_CORRECTIONS) kept.push(file === undefined ? correction : { file, ...correction });
+      }
+      return metadata;
+    },
+    findings: () =>
+      Array.from(counts, ([rule, count]) =>
+        information("metadata-corrected", {
+          file: manifest,
+          rule,
+          count,
+          message: `The rule ${quoted(rule)} made ${amount(count, "correction")} to the metadata of ${manifest}.`,
+          nextStep: "Nothing needs to be done. No file was changed.",
+        }),
+      ),
+  };
+}
