@@ -120,9 +120,11 @@ async function otherFileIn({ claim, measurement, claimedBy, earlierSha256 }: Evi
   };
 }
 
-function shortfallOf({ size: claimed, composite }: Claim, { size, counts = {} }: Measurement): Cause | undefined {
+function shortfallOf({ size: claimed, composite }: Claim, { size, counts, tables }: Measurement): Cause | undefined {
   if (claimed !== undefined) return cutShort(`It is ${amount(claimed - size, "byte")} short: it was probably cut off.`);
-  const [early] = Object.values(counts).flatMap((count) => ("endsEarly" in count ? [count.uncountable] : []));
+  const [early] = Object.values({ ...counts, ...tables }).flatMap((count) =>
+    "endsEarly" in count ? [count.uncountable] : [],
+  );
   if (early) return cutShort(`It was cut short: ${early}.`);
   if (composite?.partSize === undefined || partsOf(size, composite.partSize) >= composite.parts) return undefined;
   return cutShort(`It is too short to have had ${amount(composite.parts, "part")}: it was probably cut off.`);

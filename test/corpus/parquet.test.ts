@@ -27,6 +27,13 @@ describe("the Parquet project's test files", () => {
     expect([faultsOf(result), result.records, result.columns.length]).toEqual([[], rows, columns]);
   });
 
+  it("are unchecked where a page does not match its own checksum", async () => {
+    const bytes = readFileSync(path.join(corpus, "parquet", "datapage_v1-snappy-compressed-checksum.parquet"));
+    bytes[100] ^= 1;
+    const { unchecked } = await checked(bytes, { format: "parquet" });
+    expect(unchecked).toEqual([expect.stringContaining("column a of row group 1 is damaged")]);
+  });
+
   it("are held to declared types and bounds", async () => {
     const types = await parquet("alltypes_plain", [
       { name: "bool_col", type: "boolean" },

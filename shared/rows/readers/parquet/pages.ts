@@ -1,4 +1,4 @@
-import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import { brotliDecompressSync, crc32, gunzipSync } from "node:zlib";
 import { parquetHeader, readPage } from "hyparquet/src/column.js";
 import { convert } from "hyparquet/src/convert.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
@@ -50,6 +50,8 @@ export function pagesOf(chunk: Uint8Array): Page[] {
 export function* decodePages(pages: readonly Page[], decoder: ColumnDecoder): Generator<PageResult, undefined> {
   let dictionary: DecodedArray | undefined;
   for (const page of pages) {
+    const { crc } = page.header;
+    if (crc !== undefined && crc >>> 0 !== crc32(page.bytes)) throw new RangeError("A page fails its checksum.");
     const bytes = unpack(page, decoder);
     checkRuns(page, bytes, decoder);
     const header = { ...page.header, compressed_page_size: bytes.length, uncompressed_page_size: bytes.length };
