@@ -45,6 +45,8 @@ export interface Manifest {
   readonly metadata: Metadata;
   /** Its only errors are that a control file has not come. */
   readonly incomplete?: true;
+  /** It only has a manifest's name, as a detached signature may. It has no claims or findings, and is no delivery. */
+  readonly ignorable?: true;
   readonly payload?: Payload;
   readonly schemas?: ManifestSchemas;
 }
