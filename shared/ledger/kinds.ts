@@ -1,6 +1,7 @@
 import { sha256Hex } from "../digest/fingerprint.ts";
 import type { Kind } from "./collection.ts";
 import { deliveryOfRevision } from "./ids.ts";
+import { ContractChange, CurrentContracts } from "./items/contract-items.ts";
 import { DeliveryItem } from "./items/delivery-item.ts";
 import { KeyItem } from "./items/key-item.ts";
 import { Lap } from "./items/lap.ts";
@@ -8,7 +9,7 @@ import { LedgerRecord } from "./items/record.ts";
 import { Attempts, RefetchStatus } from "./items/refetch-items.ts";
 import { Incident, Revision } from "./items/revision.ts";
 import { CanarySigns, LastSweep } from "./items/signs.ts";
-import { LoggedRelease, SourceHabits } from "./items/source-items.ts";
+import { LoggedRelease, SchemaVersion, SourceHabits } from "./items/source-items.ts";
 import type { Timer } from "./items/timer.ts";
 import { TrailEntry } from "./items/trail.ts";
 import type { Item } from "./table.ts";
@@ -100,6 +101,24 @@ export const habits: Kind<string, SourceHabits> = {
 export const releaseLog: Kind<{ source: string; position: number }, LoggedRelease> = {
   schema: LoggedRelease,
   keyOf: ({ source, position }) => ({ pk: partitions.source(source), sk: `release#${sortable(position)}` }),
+};
+
+export const currentContracts: Kind<"all", CurrentContracts> = {
+  schema: CurrentContracts,
+  keyOf: () => ({ pk: "contracts", sk: "current" }),
+};
+
+export const contractChanges: Kind<{ source: string; sequence: number }, ContractChange> = {
+  schema: ContractChange,
+  keyOf: ({ source, sequence }) => ({ pk: partitions.source(source), sk: `contract#${sortable(sequence)}` }),
+};
+
+export const schemaVersions: Kind<{ source: string; table: string; version: number }, SchemaVersion> = {
+  schema: SchemaVersion,
+  keyOf: ({ source, table, version }) => ({
+    pk: partitions.source(source),
+    sk: `schema#${hashed(table)}#${sortable(version)}`,
+  }),
 };
 
 export const laps: Kind<"landing", Lap> = {

@@ -1,9 +1,12 @@
+import { canonicalJson } from "../digest/fingerprint.ts";
 import { Collection } from "./collection.ts";
+import type { ContractChange } from "./items/contract-items.ts";
 import type { DeliveryItem } from "./items/delivery-item.ts";
 import type { KeyItem } from "./items/key-item.ts";
 import type { LedgerRecord } from "./items/record.ts";
 import type { Attempts } from "./items/refetch-items.ts";
 import type { Revision, RevisionState } from "./items/revision.ts";
+import type { SchemaVersion } from "./items/source-items.ts";
 import type { TrailEntry } from "./items/trail.ts";
 import * as kinds from "./kinds.ts";
 import { partitions, SHARDS, sortable } from "./kinds.ts";
@@ -14,6 +17,7 @@ import type { IndexEntry, IndexName, Table } from "./table.ts";
 const LAST = "~";
 /** No index has both source and state, so that filter reads on, but only this far for one page. */
 const MAX_INDEX_PAGES = 20;
+const MAX_SCHEMA_VERSIONS = 1000;
 
 export interface RevisionQuery {
   readonly source?: string;
@@ -40,10 +44,13 @@ export class Ledger {
   readonly attempts;
   readonly refetches;
   readonly habits;
+  readonly currentContracts;
+  readonly contractChanges;
   readonly laps;
   readonly lastSweep;
   readonly canarySigns;
   readonly releaseLog;
+  readonly #schemaVersions;
   readonly #table: Table;
 
   constructor(table: Table) {
@@ -57,10 +64,13 @@ export class Ledger {
     this.attempts = new Collection(table, kinds.attempts);
     this.refetches = new Collection(table, kinds.refetches);
     this.habits = new Collection(table, kinds.habits);
+    this.currentContracts = new Collection(table, kinds.currentContracts);
+    this.contractChanges = new Collection(table, kinds.contractChanges);
     this.laps = new Collection(table, kinds.laps);
     this.lastSweep = new Collection(table, kinds.lastSweep);
     this.canarySigns = new Collection(table, kinds.canarySigns);
     this.releaseLog = new ReleaseLog(table);
+    this.#schemaVersions = new Collection(table, kinds.schemaVersions);
   }
 
   /** A delivery's latest `limit` records, or those just before a sequence; oldest first. */
@@ -69,6 +79,17 @@ export class Ledger {
     const pk = partitions.delivery(delivery);
     const items = await this.#table.query({ pk, from: "record#", to, descending: true, limit });
     return items.map(({ body }) => this.records.decode(body)).reverse();
+  }
+
+  /** The latest `limit` changes of a source's contract, or those just before a sequence; newest first. */
+  async contractChangesOf(
+    source: string,
+    { limit, before }: { limit: number; before?: number },
+  ): Promise<ContractChange[]> {
+    const to = `contract#${before === undefined ? LAST : sortable(before - 1)}`;
+    const pk = partitions.source(source);
+    const items = await this.#table.query({ pk, from: "contract#", to, descending: true, limit });
+    return items.map(({ body }) => this.contractChanges.decode(body));
   }
 
   /** What became of each version of a landing key; oldest first. */
@@ -83,6 +104,26 @@ export class Ledger {
     const { pk } = kinds.attempts.keyOf({ delivery, manifestVersion, path: "" });
     const items = await this.#table.query({ pk, from: "path#", to: `path#${LAST}`, limit });
     return items.map(({ body }) => this.attempts.decode(body));
+  }
+
+  /** By table, and oldest first. */
+  async schemaVersionsOf(source: string): Promise<SchemaVersion[]> {
+    const range = { from: "schema#", to: `schema#${LAST}`, limit: MAX_SCHEMA_VERSIONS };
+    const items = await this.#table.query({ pk: partitions.source(source), ...range });
+    return items.map(({ body }) => this.#schemaVersions.decode(body)).sort((a, b) => a.table.localeCompare(b.table));
+  }
+
+  /** Adds a version, unless the table's latest has these columns. */
+  async noteSchema(source: string, seen: Omit<SchemaVersion, "version">): Promise<void> {
+    const keyOf = (version: number) => kinds.schemaVersions.keyOf({ source, table: seen.table, version });
+    const range = { pk: keyOf(0).pk, from: keyOf(0).sk, to: keyOf(10 ** 15 - 1).sk, descending: true, limit: 1 };
+    for (;;) {
+      const [item] = await this.#table.query(range);
+      const latest = item && this.#schemaVersions.decode(item.body);
+      if (latest && canonicalJson(latest.columns) === canonicalJson(seen.columns)) return;
+      const version = (latest?.version ?? 0) + 1;
+      if (await this.#schemaVersions.create({ source, table: seen.table, version }, { ...seen, version })) return;
+    }
   }
 
   /** Newest first, from an index, which can lag by a moment. A short page can still have a `next`. */

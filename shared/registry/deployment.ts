@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { versionOf } from "../contract/read-contract.ts";
+import { fingerprint } from "../digest/fingerprint.ts";
+
+const statement = (longest: number) =>
+  z.string().trim().min(1, "must not be empty").max(longest, `must have at most ${longest} characters`);
+
+export const ActorName = statement(200);
+export const Reason = statement(1000);
+
+export const NamedContract = z.object({
+  name: z.string(),
+  text: z.string(),
+  attachments: z.record(z.string(), z.string()).optional(),
+});
+
+/** The contracts that a gate was deployed or started with, and what it was told of who did that and why. */
+export const Deployment = z.object({
+  contracts: z.array(NamedContract).readonly(),
+  by: ActorName.optional(),
+  reason: Reason.optional(),
+});
+export type Deployment = z.infer<typeof Deployment>;
+
+/** Deployments with the same contracts are the same deployment. */
+export function idOf({ contracts }: Deployment): string {
+  return fingerprint(contracts.map(versionOf).sort());
+}
