@@ -13,10 +13,11 @@ export async function measureFiles(inventory: Inventory, paths: readonly string[
     if (obstacle !== undefined) throw unreadable(path, obstacle);
   }
   const claims = paths.map((path) => ({ path, digests: {} }));
-  const observations = await io.withProgress("Reading", (progress) => observe(inventory, claims, progress));
+  const questions = claims.map((claim) => ({ claim }));
+  const seen = await io.withProgress("Reading", (progress) => observe(inventory, questions, progress));
 
   return claims.map((claim) => {
-    const observation = observations.get(claim.path);
+    const observation = seen.get(claim.path)?.observation;
     if (observation?.kind !== "measured") {
       throw unreadable(claim.path, observation?.kind === "unreadable" ? observation.cause : "it has gone");
     }

@@ -34,7 +34,9 @@ export async function runSend(folder: string, flags: SendFlags, io: Io): Promise
 
   await writeManifestIfNone(folder, contract, io);
   const tree = folderTree(folder);
-  const report = await io.withProgress("Checking", (progress) => verifyTree(tree, { contract, progress }));
+  const report = await io.withProgress("Checking", (progress) =>
+    verifyTree(tree, { contract, progress, now: Date.now() }),
+  );
   if (report.verdict === "fail") {
     if (flags.json) io.json({ sent: false, to, ...report });
     else io.out([...reportLines(report, io.colors), "Nothing was sent."].join("\n"));

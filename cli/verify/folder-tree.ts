@@ -39,14 +39,15 @@ export function localFile(location: string): TreeFile {
   const { size } = orUnreadable(() => statSync(location));
   return {
     size,
-    async *read() {
+    async *read({ start, end } = { start: 0, end: Number.POSITIVE_INFINITY }) {
       // Opening would otherwise wait for ever if a pipe has taken the file's place.
       const descriptor = orUnreadable(() => openSync(location, constants.O_RDONLY | constants.O_NONBLOCK));
       try {
-        for (let offset = 0; ; ) {
+        for (let offset = start; offset < end; ) {
           // The size only saves memory. Reading goes on to the real end, in case the file has grown.
-          const chunk = Buffer.allocUnsafe(offset > size ? CHUNK_BYTES : Math.min(size - offset + 1, CHUNK_BYTES));
-          const length = orUnreadable(() => readSync(descriptor, chunk));
+          const likely = offset > size ? CHUNK_BYTES : size - offset + 1;
+          const chunk = Buffer.allocUnsafe(Math.min(likely, end - offset, CHUNK_BYTES));
+          const length = orUnreadable(() => readSync(descriptor, chunk, 0, chunk.length, start === 0 ? null : offset));
           if (length === 0) return;
           offset += length;
           yield chunk.subarray(0, length);

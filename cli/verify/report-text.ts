@@ -26,7 +26,10 @@ export function reportLines({ verdict, deliveries }: VerifyReport, colors: Color
   ];
 }
 
-function deliveryLines({ manifest, verdict, files, findings }: DeliveryReport, colors: Colors): string[] {
+function deliveryLines(
+  { manifest, verdict, files, findings, corrections = [] }: DeliveryReport,
+  colors: Colors,
+): string[] {
   const heading = [colors[VERDICTS[verdict].color](verdict.toUpperCase()), printable(manifest ?? "(no manifest)")];
   if (files.length > 0) {
     const bytes = files.reduce((sum, { size = 0 }) => sum + size, 0);
@@ -47,6 +50,11 @@ function deliveryLines({ manifest, verdict, files, findings }: DeliveryReport, c
       .slice(0, MAX_FINDINGS)
       .flatMap((finding) => findingLines(finding, colors)),
     ...leftOut(findings.length - MAX_FINDINGS, "more finding", "more findings", colors),
+    ...corrections.slice(0, MAX_FINDINGS).map(({ file, field, before, after }) => {
+      const change = `${field}${file === undefined ? "" : ` of ${file}`}: ${JSON.stringify(before)} to ${JSON.stringify(after)}`;
+      return `${colors.dim("corrected")} ${printable(change)}`;
+    }),
+    ...leftOut(corrections.length - MAX_FINDINGS, "more correction", "more corrections", colors),
   ];
   return [heading.join("  "), ...details.map((line) => `  ${line}`)];
 }

@@ -44,9 +44,9 @@ export function s3Tree({ client, explain }: S3Access, folder: S3Folder): FileTre
       if (!object) throw new Error(`${path} was not in the listing.`);
       return {
         size: object.size,
-        async *read() {
+        async *read(range) {
           try {
-            yield* readObject(client, object);
+            yield* readObject(client, object, range);
           } catch (error) {
             throw faultOf(error, object);
           }

@@ -25,7 +25,7 @@ export async function verifyTarget(target: string, options: TargetOptions): Prom
   switch (kindOf(target)) {
     case "folder": {
       const named = manifest === undefined ? undefined : manifestFor(target, findManifest(target, manifest));
-      return verifyTree(folderTree(target), { ...rest, manifest: named });
+      return verifyTree(folderTree(target), { ...rest, manifest: named, now: Date.now() });
     }
     case "file":
       return verifyOneFile(realLocation(target), options);
@@ -41,8 +41,12 @@ function verifyOneFile(location: string, { manifest, contract = NO_CONTRACT, pro
   const isControl = recognised.kind === "control" && kindOf(join(folder, recognised.manifest)) === "file";
   const isManifest = named === undefined ? recognised.kind === "manifest" || isControl : named === location;
 
-  if (!isManifest) return verifyFile(vantagesOf(location, named), { contract, progress });
-  return verifyManifest(folderTree(folder), isControl ? recognised.manifest : name, { contract, progress });
+  if (!isManifest) return verifyFile(vantagesOf(location, named), { contract, progress, now: Date.now() });
+  return verifyManifest(folderTree(folder), isControl ? recognised.manifest : name, {
+    contract,
+    progress,
+    now: Date.now(),
+  });
 }
 
 /** The file's own folder, then each above it that can be read. */
@@ -66,5 +70,6 @@ async function verifyPrefix(url: string, { manifest, local, contract, progress }
     contract: contract ?? defaultContract(NO_CONTRACT.source, folder.prefix),
     manifest: isHere ? { path: basename(manifest), ...localFile(manifest) } : manifest,
     progress,
+    now: Date.now(),
   }).finally(() => access.client.destroy());
 }

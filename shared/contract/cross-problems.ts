@@ -1,6 +1,7 @@
 import type { DocumentPath } from "../manifest/document.ts";
 import { fold } from "../manifest/fields.ts";
 import { quoted } from "../manifest/text.ts";
+import { folded } from "../rows/column-names.ts";
 import { problemsOf } from "../rows/spec-problems.ts";
 import { specOfTable } from "../rules/table-for.ts";
 import { boundProblems } from "../rules/value.ts";
@@ -9,7 +10,6 @@ import type { Problem } from "./problems.ts";
 import type { ValueRule } from "./rule-keys.ts";
 import type { Rule } from "./rules.ts";
 import { schemaProblems, strangers } from "./schema-problems.ts";
-import { columnKey } from "./table-schema.ts";
 import type { Table } from "./tables.ts";
 
 interface Parts {
@@ -98,7 +98,6 @@ function* ruleProblems(rule: Rule, { tables, dates }: Parts): Iterable<Problem> 
   if (name !== undefined && meant.length === 0) yield noSuchTable(name, "table", tables, ["table"]);
   const column = "column" in rule ? rule.column : undefined;
   if (column === undefined || meant.length === 0) return;
-  const mayHave = ({ schema }: Table) =>
-    schema?.fields.some((field) => columnKey(field.name) === columnKey(column)) ?? true;
+  const mayHave = ({ schema }: Table) => schema?.fields.some((field) => folded(field.name) === folded(column)) ?? true;
   if (!meant.some(mayHave)) yield { path: ["column"], cause: `names ${quoted(column)}, which no table's schema has` };
 }

@@ -3,7 +3,7 @@ import { quoted } from "../manifest/text.ts";
 import { problemsOf } from "../rows/spec-problems.ts";
 import { Field, type TableSpec } from "../rows/table-spec.ts";
 import type { Problem } from "./problems.ts";
-import { columnKey, type Schema } from "./table-schema.ts";
+import type { Schema } from "./table-schema.ts";
 
 /** What the shape of a schema does not show. `schemaOf` gives the schema of a table that a foreign key names. */
 export function* schemaProblems(
@@ -14,8 +14,8 @@ export function* schemaProblems(
   const seen = new Set<string>();
   for (const [index, field] of schema.fields.entries()) {
     const path = ["fields", index];
-    if (seen.has(columnKey(field.name))) yield { path, cause: `has the field ${quoted(field.name)} twice` };
-    seen.add(columnKey(field.name));
+    if (seen.has(field.name)) yield { path, cause: `has the field ${quoted(field.name)} twice` };
+    seen.add(field.name);
     const alone = { fields: [Field.parse(field)], missingValues: schema.missingValues, dateOrder };
     for (const cause of problemsOf({ format: "csv", ...alone, uniqueKeys: [], keptKeys: [], comparisons: [] })) {
       yield { path, cause: `cannot be checked. ${cause.replace(/\.$/, "")}` };

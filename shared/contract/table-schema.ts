@@ -166,8 +166,3 @@ function tableSchema(isWary: boolean) {
 export const TableSchema = tableSchema(true);
 /** As a data package has it, whose annotations are the producer's own affair. */
 export const PackageSchema = tableSchema(false);
-
-/** Columns are matched to fields by this. */
-export function columnKey(name: string): string {
-  return name.trim().toLowerCase();
-}

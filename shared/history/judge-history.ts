@@ -1,7 +1,7 @@
 import type { Contract } from "../contract/contract.ts";
 import type { Rule, RuleOf } from "../contract/rules.ts";
-import { columnKey } from "../contract/table-schema.ts";
 import { quoted } from "../manifest/text.ts";
+import { folded } from "../rows/column-names.ts";
 import type { Finding } from "../rules/finding.ts";
 import { amount } from "../rules/judge-file.ts";
 import { percent } from "../rules/row-findings.ts";
@@ -84,7 +84,7 @@ function judgeColumns(rule: ColumnRule, given: Case): Finding[] {
   const isMean = rule.check === "mean-jump";
   const figuresOf = (each: Profile, table: string) =>
     new Map(
-      entryOf(each.columns, table)?.map((column) => [columnKey(column.name), isMean ? column.mean : column.emptyShare]),
+      entryOf(each.columns, table)?.map((column) => [folded(column.name), isMean ? column.mean : column.emptyShare]),
     );
   const releases = comparable(rule, given);
   const findings: Finding[] = [];
@@ -95,9 +95,9 @@ function judgeColumns(rule: ColumnRule, given: Case): Finding[] {
     if (table !== (rule.table ?? table)) continue;
     const figures = new Map([profile, ...releases].map((each) => [each, figuresOf(each, table)]));
     for (const { name: column } of columns) {
-      const read = (each: Profile) => figures.get(each)?.get(columnKey(column));
+      const read = (each: Profile) => figures.get(each)?.get(folded(column));
       const actual = read(profile);
-      if (actual === undefined || columnKey(column) !== columnKey(rule.column ?? column)) continue;
+      if (actual === undefined || folded(column) !== folded(rule.column ?? column)) continue;
       measured++;
       const baseline = baselineOf(rule, releases, read);
       if ("tooShort" in baseline) {

@@ -1,6 +1,6 @@
 import type { Contract } from "../contract/contract.ts";
-import { columnKey } from "../contract/table-schema.ts";
 import type { Measurement } from "../measure/measurement.ts";
+import { folded } from "../rows/column-names.ts";
 import type { TableResult } from "../rows/table-result.ts";
 import type { FieldType } from "../rows/table-spec.ts";
 import { type Column, isNumeric } from "../rules/drift.ts";
@@ -57,9 +57,9 @@ export class Profiler {
     table.volume.add(measurement, records);
     if (!result) return;
 
-    const personal = new Set(held.schema?.fields.flatMap(({ name, personal }) => (personal ? columnKey(name) : [])));
+    const personal = new Set(held.schema?.fields.flatMap(({ name, personal }) => (personal ? folded(name) : [])));
     for (const { name, type, empty, mean } of result.columns) {
-      const key = columnKey(name);
+      const key = folded(name);
       const column = table.columns.get(key) ?? {
         name,
         types: new Set(),
@@ -99,9 +99,9 @@ export class Profiler {
 
 /** A column that happens to be empty, or to hold only whole numbers, keeps the type that it had. */
 function schemaOf(columns: readonly ColumnTally[], last: readonly Column[] = []): Column[] {
-  const earlier = new Map(last.map(({ name, type }) => [columnKey(name), type]));
+  const earlier = new Map(last.map(({ name, type }) => [folded(name), type]));
   return columns.map(({ name, types }) => {
-    const was = earlier.get(columnKey(name)) ?? "any";
+    const was = earlier.get(folded(name)) ?? "any";
     const [first = was, ...others] = types;
     if (isNumeric(first) && others.every(isNumeric) && (others.length > 0 || was === "number"))
       return { name, type: "number" };
@@ -127,13 +127,13 @@ export function bounded(profile: Profile, { rules }: Contract): Profile {
   };
   const fitting = <T>(record: Record<string, T>) => Object.fromEntries(Object.entries(record).filter(takesRoom));
   const named = new Set(
-    rules.flatMap((rule) => ("window" in rule && "column" in rule && rule.column ? columnKey(rule.column) : [])),
+    rules.flatMap((rule) => ("window" in rule && "column" in rule && rule.column ? folded(rule.column) : [])),
   );
 
   const [sequences, tables] = [fitting(profile.sequences), fitting(profile.tables)];
   const columns = Object.entries(profile.columns).filter(([table]) => takesRoom([table, []]));
   const all = columns.flatMap(([, each]) => each);
-  const kept = new Set(all.filter((column) => named.has(columnKey(column.name)) && takesRoom(column)));
+  const kept = new Set(all.filter((column) => named.has(folded(column.name)) && takesRoom(column)));
   const schemas = fitting(profile.schemas);
   const rest = columns.map(
     ([table, each]) => [table, each.filter((column) => kept.has(column) || takesRoom(column))] as const,

@@ -57,7 +57,7 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
       continue;
     }
     if (entry.kind === "unchecked") {
-      const nextStep = "If it is part of the delivery, ask the producer to send it and list it as a file.";
+      const { nextStep = "If it is part of the delivery, ask the producer to send it and list it as a file." } = entry;
       note(warning("manifest-note", { ...located(file, entry.cause, entry.line), nextStep }));
       continue;
     }

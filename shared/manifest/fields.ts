@@ -55,8 +55,8 @@ export class Fields {
     return this.#keys.has(fold(name));
   }
 
-  refuse(name: string, cause: string): never {
-    throw new FieldError(cause, this.#pathOf(name));
+  refuse(name: string, cause: string, within: DocumentPath = []): never {
+    throw new FieldError(cause, [...this.#pathOf(name), ...within]);
   }
 
   take(name: string): unknown {

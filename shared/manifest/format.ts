@@ -6,7 +6,7 @@ export type Entry =
   | { readonly kind: "claim"; readonly line: number; readonly claim: Claim }
   | { readonly kind: "problem"; readonly line: number; readonly cause: string }
   | { readonly kind: "remark"; readonly line: number; readonly cause: string; readonly nextStep: string }
-  | { readonly kind: "unchecked"; readonly line: number; readonly cause: string };
+  | { readonly kind: "unchecked"; readonly line: number; readonly cause: string; readonly nextStep?: string };
 
 export interface Listing {
   readonly metadata: Metadata;

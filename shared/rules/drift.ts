@@ -1,7 +1,8 @@
 import type { Contract } from "../contract/contract.ts";
 import { type RuleOf, rulesOf } from "../contract/rules.ts";
-import { columnKey, type Schema } from "../contract/table-schema.ts";
+import type { Schema } from "../contract/table-schema.ts";
 import { quoted } from "../manifest/text.ts";
+import { folded } from "../rows/column-names.ts";
 import type { TableResult } from "../rows/table-result.ts";
 import type { FieldType } from "../rows/table-spec.ts";
 import { type Finding, failure, warning } from "./finding.ts";
@@ -31,8 +32,8 @@ export function driftFromSchema(file: string, schema: Schema, result: TableResul
     ...(schema.primaryKey ?? []),
     ...fields.filter((field) => field.constraints?.required).map(({ name }) => name),
   ];
-  const present = new Set(result.columns.map(({ name }) => columnKey(name)));
-  const wanted = fields.filter(({ name }) => !mayHaveFewer || keyed.includes(name) || present.has(columnKey(name)));
+  const present = new Set(result.columns.map(({ name }) => folded(name)));
+  const wanted = fields.filter(({ name }) => !mayHaveFewer || keyed.includes(name) || present.has(folded(name)));
   const mistyped = new Set(result.failures.flatMap(({ check, column }) => (check === "type" ? column : [])));
 
   const changes = changesBetween(wanted.length > 0 ? wanted : fields, result.columns).filter(({ kind, before }) =>
@@ -60,11 +61,14 @@ export function isNumeric(type: FieldType | undefined): boolean {
 
 /** A column that stands where another has gone counts as that one, renamed. */
 function changesBetween(old: readonly Column[], columns: readonly Column[]): Change[] {
-  const known = new Set(old.map(({ name }) => columnKey(name)));
-  const found = new Map(columns.toReversed().map((column) => [columnKey(column.name), column]));
-  const added = new Set(columns.filter(({ name }) => columnKey(name) !== "" && !known.has(columnKey(name))));
+  const known = new Set(old.map(({ name }) => folded(name)));
+  const spelt = new Set(old.map(({ name }) => name.trim()));
+  // A column spelt just as one of the old is that one, and cannot also stand for its twin in another letter case.
+  const keyOf = ({ name }: Column) => (spelt.has(name.trim()) ? `=${name.trim()}` : `~${folded(name)}`);
+  const found = new Map(columns.toReversed().map((column) => [keyOf(column), column]));
+  const added = new Set(columns.filter(({ name }) => folded(name) !== "" && !known.has(folded(name))));
   const changes = old.flatMap((before, index): Change[] => {
-    const after = found.get(columnKey(before.name));
+    const after = found.get(keyOf(before)) ?? found.get(`~${folded(before.name)}`);
     if (after) {
       const isSame = before.type === after.type || before.type === "any" || after.type === "any";
       return isSame ? [] : [{ kind: "retyped", before, after }];
@@ -89,8 +93,8 @@ function findingsOf(
     const rule = rulesOf(rules, "schema-drift").find((each) => (each.change ?? kind) === kind && holdsFor(each, file));
     return rule ? ruledBy(rule, finding) : finding;
   };
-  const known = new Set(old.map(({ name }) => columnKey(name)));
-  if (old.length > 0 && !columns.some(({ name }) => known.has(columnKey(name)))) {
+  const known = new Set(old.map(({ name }) => folded(name)));
+  if (old.length > 0 && !columns.some(({ name }) => known.has(folded(name)))) {
     // What was taken for the header may be a record, so it is not repeated.
     const finding = failure("schema-drift", {
       file,

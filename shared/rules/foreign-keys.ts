@@ -20,6 +20,7 @@ interface Delivery {
   readonly files: () => AsyncIterable<DeliveryFile>;
   readonly contract: Contract;
   readonly schemas: ManifestSchemas | undefined;
+  readonly isPart: boolean;
 }
 
 export async function* judgeForeignKeys(delivery: Delivery): AsyncIterable<Finding> {
@@ -35,7 +36,7 @@ export async function* judgeForeignKeys(delivery: Delivery): AsyncIterable<Findi
     for (const key of held.schema.foreignKeys) {
       const { resource, fields } = key.reference;
       const referring = keptOf(key.fields, held, result);
-      if (!referring?.values.length) continue;
+      if (!referring?.values.length || (delivery.isPart && resource !== "")) continue;
       const target =
         resource === ""
           ? joined(new Set(), claim.path, wholeKey(fields, held, result))
@@ -86,7 +87,8 @@ function keptOf(fields: readonly string[], { spec }: Held, { keptKeys }: TableRe
 
 /** Against a part of the values, rows that are right would be blamed. */
 function wholeKey(fields: readonly string[], held: Held, result: TableResult): Kept | undefined {
-  return result.unchecked.length > 0 ? undefined : keptOf(fields, held, result);
+  const kept = keptOf(fields, held, result);
+  return kept?.incomplete ? undefined : kept;
 }
 
 function joined(target: Target, file: string, kept: Kept | undefined): Target {

@@ -1,6 +1,7 @@
 import type { Contract } from "../contract/contract.ts";
 import { rulesOf } from "../contract/rules.ts";
 import { sequence, staleness } from "../history/field-rules.ts";
+import { NO_HISTORY } from "../history/findings.ts";
 import { judgeHistory } from "../history/judge-history.ts";
 import { entryOf, lastSchemaOf, type PastRelease, type Profile } from "../history/profile.ts";
 import { bounded, Profiler } from "../history/profiler.ts";
@@ -17,7 +18,7 @@ import { judgeForeignKeys } from "./foreign-keys.ts";
 import { amount } from "./judge-file.ts";
 import { showsColumns } from "./judge-table.ts";
 import { metadataChecks } from "./metadata-checks.ts";
-import { nameChecks } from "./name-checks.ts";
+import { nameChecks, presenceChecks } from "./name-checks.ts";
 import { heldTo } from "./table-for.ts";
 import { tuned } from "./tune.ts";
 
@@ -41,6 +42,8 @@ export interface DeliveryCase {
   readonly arrivedAt: number;
   /** Newest first. Left out where past releases cannot be known. */
   readonly history?: readonly PastRelease[];
+  /** Only some of the files are given, so nothing is concluded from the absence of others. */
+  readonly isPart?: boolean;
 }
 
 export interface DeliveryJudgement {
@@ -55,7 +58,7 @@ export interface DeliveryJudgement {
 
 /** The rules that no file can be held to alone: on metadata, names, foreign keys and history. */
 export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJudgement> {
-  const { manifest, files, contract, arrivedAt, history } = delivery;
+  const { manifest, files, contract, arrivedAt, history, isPart = false } = delivery;
   const { path, format, schemas } = manifest;
   const clock = { arrivedAt, dates: contract.dates };
   const log = correctionLog(path);
@@ -66,7 +69,8 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
   const setting = { manifest: path, clock, history };
   const checks = [
     ...metadataChecks({ path, format, common: [...common.values()] }, contract, clock),
-    ...nameChecks(path, contract, clock),
+    ...nameChecks(contract, clock),
+    ...(isPart ? [] : presenceChecks(path, contract)),
     ...rulesOf(contract.rules, "staleness").map((rule) => staleness(rule, setting)),
     ...rulesOf(contract.rules, "sequence").map((rule) => sequence(rule, setting, reached)),
   ];
@@ -95,9 +99,10 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
   const seen = profiler.profile(Object.fromEntries(reached), history ?? []);
   const profile = bounded(seen, contract);
   if (!isEmpty) {
-    for await (const finding of judgeForeignKeys({ files, contract, schemas })) report([finding]);
+    for await (const finding of judgeForeignKeys({ files, contract, schemas, isPart })) report([finding]);
     report(judgeHistory({ manifest: path, profile: seen, contract, arrivedAt, history }));
     report(tooWide(path, seen, profile, contract));
+    report(outOfSight(delivery, seen));
   }
   return { findings: [...gathering.findings(), ...log.findings()], corrections: log.kept, metadata, profile };
 }
@@ -109,6 +114,34 @@ export function checksRun({ metadata = {}, tables, rules }: Contract): string[] 
     ...Object.keys(metadata).map((field) => `metadata.${field}`),
     ...tables.flatMap(({ name, comparisons }) => [`table ${name}`, ...comparisons.map((each) => each.name)]),
     ...rules.map(({ name }) => name),
+  ];
+}
+
+/** Says what a check of some files, or one with no history, could not see. */
+function outOfSight({ manifest, contract, history, isPart }: DeliveryCase, { tables: present }: Profile): Finding[] {
+  const keys = [...contract.tables, ...Object.values(manifest.schemas ?? {})].flatMap(
+    ({ schema }) => schema?.foreignKeys ?? [],
+  );
+  const spansFiles =
+    keys.some(({ reference }) => reference.resource !== "") || rulesOf(contract.rules, "required-files").length > 0;
+  const observed = contract.tables.filter(({ name, schema }) => !schema && entryOf(present, name));
+  const note = (message: string, nextStep: string) =>
+    information("rule-not-run", { file: manifest.path, message, nextStep });
+  return [
+    ...(isPart && spansFiles
+      ? [
+          note(
+            `Required files and foreign keys between files were not checked, as only part of ${manifest.path} was.`,
+            "Verify the whole folder.",
+          ),
+        ]
+      : []),
+    ...(history ? [] : observed).map(({ name }) =>
+      note(
+        `The table ${quoted(name)} of ${manifest.path} was not checked for drift: ${NO_HISTORY}.`,
+        "To check its columns here, give it a schema.",
+      ),
+    ),
   ];
 }
 

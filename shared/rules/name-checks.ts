@@ -12,13 +12,19 @@ import { tableFor } from "./table-for.ts";
 import { holdsFor, ruledBy } from "./tune.ts";
 import { type Clock, valueCheck } from "./value.ts";
 
-/** The rules on which files a delivery has, and on their paths. */
-export function nameChecks(manifest: string, contract: Contract, clock: Clock): DeliveryCheck[] {
-  const { rules } = contract;
+/** The rules on each file's path. */
+export function nameChecks({ rules }: Contract, clock: Clock): DeliveryCheck[] {
   return [
     ...rulesOf(rules, "file-name").map(fileName),
     ...rulesOf(rules, "partition").map((rule) => partition(rule, clock)),
-    ...rulesOf(rules, "required-files").flatMap((rule) => rule.files.map((glob) => requiredFile(rule, glob, manifest))),
+  ];
+}
+
+/** The rules on which files a delivery has. */
+export function presenceChecks(manifest: string, contract: Contract): DeliveryCheck[] {
+  const required = rulesOf(contract.rules, "required-files");
+  return [
+    ...required.flatMap((rule) => rule.files.map((glob) => requiredFile(rule, glob, manifest))),
     unmatchedTables(manifest, contract),
   ];
 }

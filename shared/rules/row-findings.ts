@@ -1,8 +1,8 @@
 import type { Contract } from "../contract/contract.ts";
 import type { Consequence } from "../contract/rule-keys.ts";
 import { rulesOf } from "../contract/rules.ts";
-import { columnKey } from "../contract/table-schema.ts";
 import { quoted } from "../manifest/text.ts";
+import { folded } from "../rows/column-names.ts";
 import type { RowFailure, TableResult } from "../rows/table-result.ts";
 import { type Finding, failure } from "./finding.ts";
 import { amount } from "./judge-file.ts";
@@ -55,7 +55,7 @@ function ruleFor(file: string, failed: RowFailure, held: Held | undefined, { rul
     (rule) =>
       holdsFor(rule, file) &&
       (rule.constraint ?? failed.check) === failed.check &&
-      (rule.column === undefined || namesIn(failed.column ?? "").includes(columnKey(rule.column))),
+      (rule.column === undefined || namesIn(failed.column ?? "").includes(folded(rule.column))),
   );
   return general ?? comparison;
 }

@@ -4,6 +4,7 @@ import type { Schema } from "../contract/table-schema.ts";
 import type { Table } from "../contract/tables.ts";
 import type { Claim } from "../manifest/claim.ts";
 import type { ManifestSchemas } from "../manifest/schemas.ts";
+import { folded } from "../rows/column-names.ts";
 import { Field, type TableSpec } from "../rows/table-spec.ts";
 import { tableFormatOf } from "../table/counting.ts";
 
@@ -65,14 +66,14 @@ export function specOfTable(table: Table, contract: Tables): TableSpec {
 /** Whether a column's values may be printed or sent on. With no column, whether a whole row may. */
 export function mayShowValues(contract: Contract, column?: string, schema?: Schema): boolean {
   if (contract.classification === "confidential" || contract.classification === "restricted") return false;
-  const isMeant = (name: string) => column === undefined || namesIn(column).includes(name.trim().toLowerCase());
+  const isMeant = (name: string) => column === undefined || namesIn(column).includes(folded(name));
   const schemas = [schema, ...contract.tables.map((table) => table.schema)];
   return !schemas.some((each) => each?.fields.some(({ name, personal }) => personal && isMeant(name)));
 }
 
 /** A key's column is its fields' names, joined by commas; but a name may have a comma of its own. */
 export function namesIn(column: string): string[] {
-  const parts = column.toLowerCase().split(",");
+  const parts = folded(column).split(",");
   return parts.flatMap((_, from) =>
     parts.slice(from).map((_, more) =>
       parts

@@ -8,8 +8,10 @@ import { type TreeFile, UnreadableError } from "./file-tree.ts";
 import type { Inventory } from "./inventory.ts";
 
 /** What one manifest says. Its findings are all but those on listed files. */
-export interface Delivery extends Pick<Manifest, "claims" | "findings" | "payload"> {
+export interface Delivery extends Omit<Manifest, "incomplete"> {
   readonly manifest: string;
+  /** Some of its claims have been left out. */
+  readonly isPart?: boolean;
 }
 
 /** What each path of an inventory is, by its name and by what else is there. */
@@ -69,17 +71,23 @@ async function readDelivery(surveyed: Survey, given: string | ManifestFile): Pro
   }
 
   try {
-    const { claims, findings, payload } = await readManifest(typeof given === "string" ? await open(given) : given, {
+    const read = await readManifest(typeof given === "string" ? await open(given) : given, {
       contract: surveyed.contract,
       controlFiles: () => inParallel(surveyed.controlFilesOf(manifest), 1, open),
       async *objects() {
         yield* await inParallel(batchOf(surveyed, manifest), surveyed.inventory.concurrency, describe);
       },
     });
-    return { manifest, claims, findings, payload };
+    return { ...read, manifest };
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;
-    return { manifest, claims: [], findings: [unreadableFile(lastTouched, error.message)] };
+    return {
+      manifest,
+      format: "unknown",
+      metadata: {},
+      claims: [],
+      findings: [unreadableFile(lastTouched, error.message)],
+    };
   }
 }
 

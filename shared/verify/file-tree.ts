@@ -9,8 +9,8 @@ export interface TreeEntry {
 
 export interface TreeFile {
   readonly size: number;
-  /** Gives every byte or throws. Chunks are the caller's to keep. */
-  read(): AsyncIterable<Uint8Array>;
+  /** Gives every byte, or those from `start` up to `end`, or throws. Chunks are the caller's to keep. */
+  read(range?: { readonly start: number; readonly end: number }): AsyncIterable<Uint8Array>;
   /** Only an object has metadata and checksums of its own. */
   describe?(): Promise<Omit<DescribedObject, "path">>;
 }

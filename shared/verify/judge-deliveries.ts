@@ -2,13 +2,19 @@ import { inParallel } from "../async/in-parallel.ts";
 import { claimIndex, diagnose } from "../diagnosis/diagnose.ts";
 import type { Claim } from "../manifest/claim.ts";
 import { countFor } from "../measure/measurement.ts";
-import { type Finding, verdictOf } from "../rules/finding.ts";
+import type { TableResult } from "../rows/table-result.ts";
+import { specKey } from "../rows/table-spec.ts";
+import { type Finding, type Verdict, verdictOf, worstOf } from "../rules/finding.ts";
+import { judgeDelivery } from "../rules/judge-delivery.ts";
 import { judgeFile, type Observation } from "../rules/judge-file.ts";
+import { judgeTable } from "../rules/judge-table.ts";
 import { locate, nearMisses } from "../rules/locate.ts";
+import { specFor } from "../rules/table-for.ts";
+import { tuned } from "../rules/tune.ts";
 import type { Delivery, Survey } from "./deliveries.ts";
 import { UnreadableError } from "./file-tree.ts";
 import type { Inventory } from "./inventory.ts";
-import { observe } from "./observe.ts";
+import { observe, type Seen } from "./observe.ts";
 import type { Progress } from "./progress.ts";
 import type { DeliveryReport, FileReport } from "./report.ts";
 import { judgeWholePayload } from "./unlisted.ts";
@@ -16,6 +22,10 @@ import { judgeWholePayload } from "./unlisted.ts";
 interface Judged {
   readonly claim: Claim;
   readonly observation: Observation;
+  /** Where the file's rows are checked. */
+  readonly tableKey: string | undefined;
+  readonly result: TableResult | undefined;
+  /** On what the manifest claims of it. */
   findings: Finding[];
 }
 
@@ -26,38 +36,82 @@ export function located(delivery: Delivery, inventory: Inventory): Delivery {
   return { ...delivery, claims: places.map(({ claim }) => claim), findings };
 }
 
-/** Measures the files that located deliveries list, and holds each to its claims. */
+/** Measures the files that located deliveries list, and holds each to its claims and to the contract. */
 export async function judgeDeliveries(
   surveyed: Survey,
   deliveries: readonly Delivery[],
-  progress: Progress,
+  { now, progress }: { readonly now: number; readonly progress: Progress },
 ): Promise<DeliveryReport[]> {
-  const { inventory } = surveyed;
-  const everyClaim = deliveries.flatMap(({ claims }) => claims);
-  const observations = await observe(inventory, everyClaim, progress);
+  const { inventory, contract } = surveyed;
+  const asked = deliveries.map((delivery) => ({
+    delivery,
+    questions: delivery.claims.map((claim) => ({ claim, spec: specFor(claim, contract, delivery.schemas) })),
+  }));
+  const seen = await observe(
+    inventory,
+    asked.flatMap(({ questions }) => questions),
+    progress,
+  );
   // A file that has a claim of its own is not what another claim meant.
-  const withNearMiss = nearMisses(inventory.paths.filter((path) => !observations.has(path)));
+  const withNearMiss = nearMisses(inventory.paths.filter((path) => !seen.has(path)));
 
   const reports: DeliveryReport[] = [];
-  for (const delivery of deliveries) {
-    const judged = delivery.claims.map((claim): Judged => {
-      const observation = observations.get(claim.path) ?? { kind: "absent" };
-      return { claim, observation, findings: judgeFile(claim, observation).map(withNearMiss) };
+  for (const { delivery, questions } of asked) {
+    const judged = questions.map(({ claim, spec }): Judged => {
+      const { observation, results }: Seen = seen.get(claim.path) ?? { observation: { kind: "absent" } };
+      const tableKey = spec && specKey(spec);
+      const findings = judgeFile(claim, observation, tableKey).map(withNearMiss);
+      return { claim, observation, tableKey, result: tableKey ? results?.[tableKey] : undefined, findings };
     });
     await addDiagnoses(judged, inventory);
-    const findings = judged
-      .flatMap((file) => file.findings)
-      .concat(delivery.findings, await judgeWholePayload(surveyed, delivery));
-    const controlFiles = judged.filter(({ claim }) => claim.role !== undefined).map(fileReport);
-    reports.push({
-      manifest: delivery.manifest,
-      verdict: verdictOf(findings),
-      files: judged.filter(({ claim }) => claim.role === undefined).map(fileReport),
-      ...(controlFiles.length > 0 && { controlFiles }),
-      findings,
-    });
+    reports.push(await deliveryReport(surveyed, delivery, judged, now));
   }
   return reports;
+}
+
+async function deliveryReport(
+  surveyed: Survey,
+  delivery: Delivery,
+  judged: readonly Judged[],
+  now: number,
+): Promise<DeliveryReport> {
+  const { contract } = surveyed;
+  const { manifest, format, metadata, schemas, isPart } = delivery;
+  const payload = judged.filter(({ claim }) => claim.role === undefined);
+  const { corrections, findings: onWhole } = await judgeDelivery({
+    manifest: { path: manifest, format, metadata, schemas },
+    async *files() {
+      for (const { claim, observation, result } of payload) {
+        const measurement = observation.kind === "measured" ? observation.measurement : undefined;
+        yield { claim, measurement, table: result && (async () => result) };
+      }
+    },
+    contract,
+    arrivedAt: now,
+    isPart,
+  });
+  const onFiles = judged.flatMap(({ claim, result, findings }) =>
+    result ? [...findings, ...judgeTable(claim, result, contract, schemas)] : findings,
+  );
+  const findings = tuned(
+    onFiles.concat(delivery.findings, await judgeWholePayload(surveyed, delivery), onWhole),
+    contract,
+  );
+
+  const verdicts = new Map<string | undefined, Verdict>();
+  for (const finding of findings) {
+    verdicts.set(finding.file, worstOf([verdicts.get(finding.file) ?? "pass", verdictOf([finding])]));
+  }
+  const report = (file: Judged) => fileReport(file, verdicts.get(file.claim.path) ?? "pass");
+  const controlFiles = judged.filter(({ claim }) => claim.role !== undefined).map(report);
+  return {
+    manifest,
+    verdict: verdictOf(findings),
+    files: payload.map(report),
+    ...(controlFiles.length > 0 && { controlFiles }),
+    findings,
+    ...(corrections.length > 0 && { corrections }),
+  };
 }
 
 async function addDiagnoses(judged: readonly Judged[], inventory: Inventory): Promise<void> {
@@ -78,10 +132,10 @@ async function addDiagnoses(judged: readonly Judged[], inventory: Inventory): Pr
   });
 }
 
-function fileReport({ claim, observation, findings }: Judged): FileReport {
-  const report = { path: claim.path, verdict: verdictOf(findings) };
+function fileReport({ claim, observation, tableKey }: Judged, verdict: Verdict): FileReport {
+  const report = { path: claim.path, verdict };
   if (observation.kind !== "measured") return report;
   const { size, digests } = observation.measurement;
-  const count = countFor(claim, observation.measurement);
+  const count = countFor(claim, observation.measurement, tableKey);
   return { ...report, size, digests, ...(count && "records" in count ? count : {}) };
 }

@@ -1,4 +1,5 @@
 import type { Digests } from "../digest/algorithms.ts";
+import type { Correction } from "../rules/correction.ts";
 import type { Finding, Verdict } from "../rules/finding.ts";
 
 /** A file that a manifest lists. What could not be measured is left out. */
@@ -19,6 +20,8 @@ export interface DeliveryReport {
   /** For a manifest of several files: those files, and a bag's other tag files. */
   readonly controlFiles?: readonly FileReport[];
   readonly findings: readonly Finding[];
+  /** What the contract changed in the metadata before it was judged. */
+  readonly corrections?: readonly Correction[];
 }
 
 export interface VerifyReport {

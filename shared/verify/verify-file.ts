@@ -13,11 +13,11 @@ import { NO_CONTRACT, reportOf, type VerifyOptions } from "./verify.ts";
 
 /** Judges the delivery of one manifest at the top of a tree. */
 export async function verifyManifest(tree: FileTree, path: string, options: VerifyOptions): Promise<VerifyReport> {
-  const { contract = NO_CONTRACT, progress = NO_PROGRESS } = options;
+  const { contract = NO_CONTRACT, now, progress = NO_PROGRESS } = options;
   const read = await readDeliveries(survey(await takeInventory(tree, () => false), contract), [path]);
   const inventory = await takeInventory(tree, foldersOf(read));
   const deliveries = read.map((delivery) => located(delivery, inventory));
-  return reportOf(await judgeDeliveries(survey(inventory, contract), deliveries, progress));
+  return reportOf(await judgeDeliveries(survey(inventory, contract), deliveries, { now, progress }));
 }
 
 /** A folder above a file, and the file's path from there. */
@@ -29,7 +29,7 @@ export interface Vantage {
 
 /** Holds one file to the manifests of the first folder in which any lists it. */
 export async function verifyFile(vantages: Iterable<Vantage>, options: VerifyOptions): Promise<VerifyReport> {
-  const { contract = NO_CONTRACT, progress = NO_PROGRESS } = options;
+  const { contract = NO_CONTRACT, now, progress = NO_PROGRESS } = options;
   let nearest: { path: string; unusable: DeliveryReport[] } | undefined;
 
   for (const { tree, path, manifest } of vantages) {
@@ -38,11 +38,11 @@ export async function verifyFile(vantages: Iterable<Vantage>, options: VerifyOpt
     const atTop = surveyed.manifests.filter((other) => folderOf(other) === "");
     const read = await readDeliveries(surveyed, manifest === undefined ? atTop : [manifest]);
     const listing = read.flatMap((delivery) => narrowed(delivery, path)).map((each) => located(each, inventory));
-    if (listing.length > 0) return reportOf(await judgeDeliveries(surveyed, listing, progress));
+    if (listing.length > 0) return reportOf(await judgeDeliveries(surveyed, listing, { now, progress }));
 
     // Where a manifest beside the file cannot be read, that is likely why none lists it.
     const unusable = read.filter(({ claims }) => claims.length === 0);
-    nearest ??= { path, unusable: await judgeDeliveries(surveyed, unusable, NO_PROGRESS) };
+    nearest ??= { path, unusable: await judgeDeliveries(surveyed, unusable, { now, progress: NO_PROGRESS }) };
   }
   const file = nameOf(nearest?.path ?? "");
   const missing = failure("manifest-missing", {
@@ -54,10 +54,11 @@ export async function verifyFile(vantages: Iterable<Vantage>, options: VerifyOpt
 }
 
 /** What a delivery says of one file, and of the control files beside its manifest. Empty if it does not list it. */
-function narrowed({ manifest, claims, findings }: Delivery, path: string): Delivery[] {
+function narrowed({ claims, payload: _, ...delivery }: Delivery, path: string): Delivery[] {
   const own = claims.filter((claim) => pathsOf(claim).includes(path));
   const control = claims.filter((claim) => claim.role && folderOf(claim.path) === "" && !own.includes(claim));
-  return own.length > 0 ? [{ manifest, claims: [...own, ...control], findings }] : [];
+  const isPart = claims.some((claim) => !claim.role && !own.includes(claim));
+  return own.length > 0 ? [{ ...delivery, claims: [...own, ...control], isPart }] : [];
 }
 
 function foldersOf(deliveries: readonly Delivery[]): FolderFilter {

@@ -1,6 +1,7 @@
 import { type Contract, defaultContract } from "../contract/contract.ts";
 import type { ManifestFile } from "../manifest/manifest.ts";
 import { type Finding, failure, verdictOf, worstOf } from "../rules/finding.ts";
+import { tuned } from "../rules/tune.ts";
 import { readDeliveries, survey } from "./deliveries.ts";
 import type { FileTree } from "./file-tree.ts";
 import { takeInventory } from "./inventory.ts";
@@ -12,6 +13,8 @@ import { findUnlisted } from "./unlisted.ts";
 export const NO_CONTRACT = defaultContract("(none)", "");
 
 export interface VerifyOptions {
+  /** Stands for the time of arrival, in milliseconds since 1970. */
+  readonly now: number;
   readonly contract?: Contract;
   /** The one manifest to hold the tree to, in place of those found by name: its path in the tree, or any file. */
   readonly manifest?: string | ManifestFile;
@@ -19,20 +22,20 @@ export interface VerifyOptions {
 }
 
 /** Judges every delivery in a tree. */
-export async function verifyTree(tree: FileTree, options: VerifyOptions = {}): Promise<VerifyReport> {
-  const { contract = NO_CONTRACT, manifest, progress = NO_PROGRESS } = options;
+export async function verifyTree(tree: FileTree, options: VerifyOptions): Promise<VerifyReport> {
+  const { contract = NO_CONTRACT, manifest, now, progress = NO_PROGRESS } = options;
   const inventory = await takeInventory(tree);
   const surveyed = survey(inventory, contract);
   const read = await readDeliveries(surveyed, manifest === undefined ? surveyed.manifests : [manifest]);
   const deliveries = read.map((delivery) => located(delivery, inventory));
 
   const unlisted = findUnlisted(surveyed, deliveries);
-  const reports = (await judgeDeliveries(surveyed, deliveries, progress)).map((report) => {
-    const findings = report.findings.concat(unlisted.get(report.manifest) ?? []);
+  const reports = (await judgeDeliveries(surveyed, deliveries, { now, progress })).map((report) => {
+    const findings = report.findings.concat(tuned(unlisted.get(report.manifest) ?? [], contract));
     return { ...report, verdict: verdictOf(findings), findings };
   });
   const strays = (deliveries.length === 0 ? [manifestMissing(contract)] : []).concat(unlisted.get(null) ?? []);
-  return reportOf(reports, strays);
+  return reportOf(reports, tuned(strays, contract));
 }
 
 /** `strays` are the findings that belong to no manifest. */

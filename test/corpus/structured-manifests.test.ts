@@ -10,7 +10,7 @@ if (!CORPUS) throw new Error("Set SMARTRUN_CORPUS to the folder that holds the c
 const inCorpus = (...steps: string[]) => join(CORPUS, ...steps);
 
 async function verify(...steps: string[]) {
-  const { verdict, deliveries } = await verifyTree(folderTree(inCorpus(...steps)));
+  const { verdict, deliveries } = await verifyTree(folderTree(inCorpus(...steps)), { now: Date.now() });
   const findings = deliveries.flatMap((delivery) => delivery.findings);
   const told = (level) =>
     findings.filter(({ severity }) => severity === level).map((each) => `${each.code} ${each.message}`);

@@ -17,7 +17,7 @@ async function findingsOf(files) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), bytesOf(content));
   }
-  const { deliveries } = await verifyTree(folderTree(folder));
+  const { deliveries } = await verifyTree(folderTree(folder), { now: Date.now() });
   return deliveries.flatMap(({ findings }) => findings).filter(({ code }) => code !== "digest-unclaimed");
 }
 

@@ -27,7 +27,7 @@ function treeOf(files, reads = []) {
 }
 
 async function outline(files, options = {}) {
-  const { deliveries } = await verifyTree(treeOf(files), options);
+  const { deliveries } = await verifyTree(treeOf(files), { now: Date.now(), ...options });
   return deliveries.map(({ manifest, verdict, findings }) => [
     manifest,
     verdict,
@@ -39,7 +39,7 @@ describe("verifying a tree", () => {
   it("reads a file once for all its manifests, and an unlisted one never", async () => {
     const reads = [];
     const files = { "a.csv": BODY, "a.csv.md5": MD5, SHA256SUMS: sums("a.csv"), "b.csv": BODY };
-    const { deliveries } = await verifyTree(treeOf(files, reads));
+    const { deliveries } = await verifyTree(treeOf(files, reads), { now: Date.now() });
     const digests = { md5: MD5, sha256: sha256Hex(BODY) };
     const file = { path: "a.csv", verdict: "pass", size: BODY.length, digests, records: 2 };
     expect(deliveries.map((delivery) => delivery.files)).toEqual([[file], [file]]);
@@ -48,7 +48,7 @@ describe("verifying a tree", () => {
 
   it("judges each delivery alone, and gives the worst verdict", async () => {
     const files = { "x/a": BODY, "x/SHA256SUMS": sums("a"), "y/a": "other", "y/SHA256SUMS": sums("a", "b") };
-    expect((await verifyTree(treeOf(files))).verdict).toBe("fail");
+    expect((await verifyTree(treeOf(files), { now: Date.now() })).verdict).toBe("fail");
     expect(await outline(files)).toEqual([
       ["x/SHA256SUMS", "pass"],
       ["y/SHA256SUMS", "fail", "digest-mismatch y/a", "file-missing y/b"],
@@ -86,7 +86,7 @@ describe("verifying a tree", () => {
 
   it("finds a file under another spelling, and names one that differs in letter case", async () => {
     const files = { "cafe\u0301": BODY, "A.csv": BODY, SHA256SUMS: sums("caf\u00e9", "a.csv") };
-    const [{ files: listed, findings }] = (await verifyTree(treeOf(files))).deliveries;
+    const [{ files: listed, findings }] = (await verifyTree(treeOf(files), { now: Date.now() })).deliveries;
     expect(listed[0]).toMatchObject({ path: "cafe\u0301", verdict: "pass" });
     expect(findings[0]).toMatchObject({ code: "file-missing", message: expect.stringContaining("letter case") });
   });
@@ -101,13 +101,13 @@ describe("verifying a tree", () => {
     const [totals, done] = [[], { files: 0, bytes: 0 }];
     const advance = ({ files, bytes }) => Object.assign(done, { files: done.files + files, bytes: done.bytes + bytes });
     const progress = { begin: (total) => totals.push(total), advance };
-    await verifyTree(treeOf({ a: BODY, b: "", SHA256SUMS: sums("a", "b", "c") }), { progress });
+    await verifyTree(treeOf({ a: BODY, b: "", SHA256SUMS: sums("a", "b", "c") }), { progress, now: Date.now() });
     expect([...totals, done]).toEqual(Array(2).fill({ files: 2, bytes: BODY.length }));
   });
 
   it("gives no verdict when the fault is not the file's", async () => {
     const error = new Error("too many open files");
-    await expect(verifyTree(treeOf({ a: error, SHA256SUMS: sums("a") }))).rejects.toBe(error);
+    await expect(verifyTree(treeOf({ a: error, SHA256SUMS: sums("a") }), { now: Date.now() })).rejects.toBe(error);
   });
 });
 
@@ -120,7 +120,7 @@ describe("verifying a bag", () => {
   };
 
   it("lists its payload alone as files, and takes a manifest there for payload", async () => {
-    const { deliveries } = await verifyTree(treeOf({ ...BAG, "data/.DS_Store": "x" }));
+    const { deliveries } = await verifyTree(treeOf({ ...BAG, "data/.DS_Store": "x" }), { now: Date.now() });
     expect(deliveries).toMatchObject([{ manifest: "bagit.txt", verdict: "pass", files: [{ path: "data/MD5SUMS" }] }]);
   });
 

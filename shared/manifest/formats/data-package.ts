@@ -5,26 +5,36 @@ import type { Claim } from "../claim.ts";
 import { collectClaims } from "../collect.ts";
 import { type Fields, readItems, readTop } from "../fields.ts";
 import type { Entry } from "../format.ts";
+import { folderOf, spellingsOf } from "../paths.ts";
 import type { DocumentFormat } from "../reading.ts";
 import { shortScalars } from "../short-scalars.ts";
 import { quoted } from "../text.ts";
+import { PackageSchemas } from "./package-schemas.ts";
 
 const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i;
 /** The standard forbids these, even where they could be made to lead to a file of the package. */
 const FORBIDDEN_PATH = /^([/\\]|~[/\\]|[a-z]:[/\\]|file:)|(^|[/\\])\.\.([/\\]|$)/i;
+const GIVE_SCHEMA = "If its rows are text or Parquet, they can be held to a schema in the contract.";
 
 export const dataPackage: DocumentFormat = {
   name: "data-package",
   recognises: (fileName) => /^datapackage\.(json|ya?ml)$/i.test(fileName),
   resembles: (top) => top.has("resources"),
-  read: (document, { path }) =>
-    readTop(document, (top) => ({
-      ...collectClaims(path, readItems(document, top.list("resources"), readResource)),
-      metadata: shortScalars(top.rest()),
-    })),
+  read: (document, { path }, { contract }) =>
+    readTop(document, (top) => {
+      const tables = new PackageSchemas(contract);
+      function* entries() {
+        const readItem = (fields: Fields, line: number) => readResource(fields, line, folderOf(path), tables);
+        yield* readItems(document, top.list("resources"), readItem);
+        yield* tables.link();
+      }
+      const collected = collectClaims(path, entries());
+      const schemas = collected.claims.length > 0 && tables.all();
+      return { ...collected, metadata: shortScalars(top.rest()), ...(schemas && { schemas }) };
+    }),
 };
 
-function readResource(fields: Fields, line: number): Entry[] {
+function readResource(fields: Fields, line: number, folder: string, tables: PackageSchemas): Entry[] {
   const paths = pathsOf(fields);
   const forbidden = paths.find((path) => !REMOTE.test(path) && FORBIDDEN_PATH.test(path));
   if (forbidden)
@@ -39,16 +49,20 @@ function readResource(fields: Fields, line: number): Entry[] {
   }
   // A name tells apart resources that share a file, so it is no claim on the file.
   const metadata = shortScalars(fields.rest().filter(([key]) => !["name", "title", "description"].includes(key)));
-  const claimed = Object.keys(metadata).length > 0 ? { ...stated, metadata } : stated;
-  return paths.map((path) =>
-    REMOTE.test(path)
-      ? {
-          kind: "unchecked",
-          line,
-          cause: `the resource at ${quoted(withoutSecrets(path))} is remote, and was not checked`,
-        }
-      : { kind: "claim", line, claim: { path, ...claimed } },
+  const files = paths.filter((path) => !REMOTE.test(path)).flatMap((path) => spellingsOf(folder, [path]).slice(0, 1));
+  const { table, unchecked } = tables.read(fields, files, line);
+  const claimed = { ...stated, ...(Object.keys(metadata).length > 0 && { metadata }), ...(table && { table }) };
+  const entries = paths.map(
+    (path): Entry =>
+      REMOTE.test(path)
+        ? {
+            kind: "unchecked",
+            line,
+            cause: `the resource at ${quoted(withoutSecrets(path))} is remote, and was not checked`,
+          }
+        : { kind: "claim", line, claim: { path, ...claimed } },
   );
+  return unchecked ? [...entries, { kind: "unchecked", line, cause: unchecked, nextStep: GIVE_SCHEMA }] : entries;
 }
 
 /** None for a resource whose data is inline. */
