@@ -1,6 +1,7 @@
 import { chmod, mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { type BuildOptions, build, type OutputFile } from "esbuild";
+import { restoreConstants } from "./restore-constants.ts";
 import { synthesizeWiring } from "./wiring.ts";
 
 const FUNCTIONS = ["inspect", "settle", "sweep", "refetch", "review"];
@@ -43,7 +44,7 @@ async function bundle(outdir: string, options: BuildOptions): Promise<void> {
     target: "node20",
     write: false,
   });
-  await Promise.all(outputFiles.map((file) => write(file.path, file.contents)));
+  await Promise.all(outputFiles.map((file) => write(file.path, restoreConstants(file.text))));
   await removeAllBut(outputFiles, outdir);
 }
 

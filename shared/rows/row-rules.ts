@@ -12,7 +12,7 @@ export interface KeyLimits {
   readonly keptBytes: number;
 }
 const MIB = 2 ** 20;
-export const KEY_LIMITS: KeyLimits = { uniqueBytes: 256 * MIB, keptBytes: 128 * MIB };
+export const KEY_LIMITS: KeyLimits = { uniqueBytes: 160 * MIB, keptBytes: 96 * MIB };
 
 interface Compared {
   readonly fault: Fault;

@@ -140,7 +140,8 @@ export class Column {
     const isAsDeclared = !this.#isUntyped && (this.#typed > this.#mistyped || this.field.type === "string");
     const type = isAsDeclared && this.#typed + this.#mistyped > 0 ? this.field.type : this.#observed.type;
     const mean = this.#numbers.sum / this.#numbers.count;
-    const hasMean = (type === "integer" || type === "number") && Number.isFinite(mean);
+    const hasMean =
+      (isAsDeclared || this.#isUntyped) && (type === "integer" || type === "number") && Number.isFinite(mean);
     return { name: this.name, type, empty: this.empty, ...(hasMean && { mean }) };
   }
 }

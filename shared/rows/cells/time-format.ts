@@ -75,11 +75,14 @@ function literal(text: string): Scan {
     at + spelling.length <= end && standsAt(spelling, bytes, at) ? at + spelling.length : NO_MATCH;
 }
 
-/** A number from 0 to 99, or NaN. */
+/** Stays below zero in any sum of parts, and keeps the arithmetic in integers as NaN would not. */
+const NOT_DIGITS = -10_000;
+
+/** A number from 0 to 99, or one far below zero. */
 export function twoDigits(bytes: Uint8Array, at: number): number {
   const tens = (bytes[at] ?? 0) - ZERO;
   const ones = (bytes[at + 1] ?? 0) - ZERO;
-  return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : Number.NaN;
+  return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : NOT_DIGITS;
 }
 
 const NANOSECONDS_BY_DIGITS = [1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
@@ -95,7 +98,7 @@ export const scanOffset: Scan = (bytes, at, end, moment) => {
   const hasMinutes = minutesAt + 2 <= end;
   const hours = twoDigits(bytes, at + 1);
   const minutes = hasMinutes ? twoDigits(bytes, minutesAt) : 0;
-  if (sign === 0 || at + 3 > end || !(hours < 24 && minutes < 60)) return NO_MATCH;
+  if (sign === 0 || at + 3 > end || (hours | minutes) < 0 || hours > 23 || minutes > 59) return NO_MATCH;
   moment.offsetMinutes = sign * (hours * 60 + minutes);
   return hasMinutes ? minutesAt + 2 : at + 3;
 };

@@ -32,7 +32,7 @@ function momentDays({ year, month, day, dayOfYear }: Moment): number {
 
 function setTime(into: Value, days: number, { hour, half, minute, second, nanoseconds, offsetMinutes }: Moment) {
   const hours = half < 0 ? hour : hour >= 1 && hour <= 12 ? (hour % 12) + half : Number.NaN;
-  if (!(hours < 24 && minute < 60 && second < 60) || Number.isNaN(days)) return false;
+  if ((hour | minute | second) < 0 || !(hours < 24 && minute < 60 && second < 60) || Number.isNaN(days)) return false;
   const seconds = days * DAY_SECONDS + hours * 3600 + (minute - offsetMinutes) * 60 + second;
   // A double holds microseconds for 136 years either side of 1970, and milliseconds for all.
   const fits = nanoseconds % (Math.abs(seconds) < 2 ** 32 ? 1e3 : 1e6) === 0;

@@ -9,6 +9,7 @@ const STRAY_TEXT = "has text after a closing quote (double a quote inside a cell
 /** Small enough that bytes are still in the processor's cache when their cells are checked. */
 const SLICE_BYTES = 64 * 1024;
 const UNFINISHED = -1;
+const WORD_BYTES = 4;
 
 export interface Records {
   /** `source` has the record as it was written, from `start` to `end`. `fault` is why its cells cannot be trusted. */
@@ -23,8 +24,9 @@ export class Splitter {
   readonly #hasPlainSyntax: boolean;
   #line: number;
   #hasStopped = false;
-  /** Always has room for a line feed after its last byte, which spares the loops a test for the end. */
+  /** Always has room for a word after its last byte. A line feed stands there, which spares the loops a test for the end. */
   #buffer = Buffer.allocUnsafe(1024);
+  #view = viewOf(this.#buffer);
   #length = 0;
   /** An unfinished record is tried again only once it has doubled, which keeps the work linear. */
   #retryAt = 0;
@@ -56,10 +58,13 @@ export class Splitter {
   }
 
   #append(bytes: Uint8Array): void {
-    if (this.#length + bytes.length + 2 > this.#buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.min(this.#length * 2, MAX_RECORD_BYTES + 2) + bytes.length * 2 + 2);
+    if (this.#length + bytes.length + WORD_BYTES > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(
+        Math.min(this.#length * 2, MAX_RECORD_BYTES + 2) + bytes.length * 2 + WORD_BYTES,
+      );
       this.#buffer.copy(larger, 0, 0, this.#length);
       this.#buffer = larger;
+      this.#view = viewOf(larger);
     }
     this.#buffer.set(bytes, this.#length);
     this.#length += bytes.length;
@@ -82,29 +87,31 @@ export class Splitter {
   /** The usual record: on one line, with no quote inside a cell. Its cells stay where they are. */
   #plainRecord(from: number): number {
     const bytes = this.#buffer;
-    const { delimiter, quote, comment } = this.#syntax;
+    const view = this.#view;
+    const delimiter = this.#syntax.delimiter | 0;
+    const quote = this.#syntax.quote | 0;
     const row = this.#row;
     const { starts, ends } = row;
-    let at = from;
+    let at = from | 0;
     let cells = 0;
     let byte = bytes[at] ?? LF;
-    if (byte === comment) return UNFINISHED;
+    if (byte === this.#syntax.comment) return UNFINISHED;
     for (;;) {
       if (cells === starts.length) return UNFINISHED;
       if (byte === quote) {
         starts[cells] = at + 1;
-        do byte = bytes[++at] ?? LF;
-        while (byte !== quote && byte > CR);
-        if (byte !== quote) return UNFINISHED;
+        at = nextMark(view, at + 1, quote);
+        if (view.getUint8(at) !== quote) return UNFINISHED;
         ends[cells++] = at;
-        byte = bytes[++at] ?? LF;
+        byte = view.getUint8(++at);
       } else {
         starts[cells] = at;
-        while (byte !== delimiter && byte > CR) byte = bytes[++at] ?? LF;
+        at = nextMark(view, at, delimiter);
+        byte = view.getUint8(at);
         ends[cells++] = at;
       }
       if (byte !== delimiter) break;
-      byte = bytes[++at] ?? LF;
+      byte = view.getUint8(++at);
     }
     if ((byte !== LF && byte !== CR) || at + 1 >= this.#length || at - from > MAX_RECORD_BYTES) return UNFINISHED;
 
@@ -192,6 +199,20 @@ export class Splitter {
     row.starts[index] = start;
     row.ends[index] = end;
   }
+}
+
+/** Where `mark` or a byte up to CR next stands. In a word, the lowest byte that a subtraction makes borrow is one. */
+const nextMark = (view: DataView, from: number, mark: number): number => {
+  const marks = Math.imul(mark, 0x01010101);
+  for (let at = from; ; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true);
+    const found = (((word ^ marks) - 0x01010101) | (word - 0x0e0e0e0e)) & ~word & 0x80808080;
+    if (found !== 0) return (at + ((31 - Math.clz32(found & (0 - found))) >> 3)) | 0;
+  }
+};
+
+function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 function isFilled({ bytes, starts, ends, cells }: Row): boolean {
