@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Digests } from "../shared/digest/algorithms.ts";
+import { Correction } from "../shared/rules/correction.ts";
 import { Finding } from "../shared/rules/finding.ts";
 
 // The two documents that the gate writes for users: one for each way that a judgement can go.
@@ -14,6 +15,10 @@ const judged = {
   /** The ledger's record of the judgement. */
   record: z.object({ sequence: z.number(), hash: z.string() }),
   findings: z.array(Finding),
+  /** The names of the contract's rules that ran. */
+  rules: z.array(z.string()),
+  /** Changes that the contract made to metadata before it was checked. */
+  corrections: z.array(Correction),
 };
 
 const manifest = z.object({ key: z.string(), version: z.string(), sha256: z.string().optional(), format: z.string() });
@@ -53,6 +58,8 @@ export const Report = z.object({
       size: z.number().optional(),
       digests: Digests.optional(),
       copy: z.string().optional(),
+      /** The key of a CSV file of its first failing rows. */
+      failingRows: z.string().optional(),
     }),
   ),
 });

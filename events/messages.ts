@@ -46,6 +46,11 @@ export const Alert = z.discriminatedUnion("type", [
     findings: z.array(Finding),
     findingCount: z.number(),
   }),
+  cloudEvent("smartrun.delivery.flagged", {
+    ...ofDelivery,
+    /** It was released all the same. These are the first few findings whose action is `alert`. */
+    findings: z.array(Finding),
+  }),
   cloudEvent("smartrun.incident.escalated", { ...ofDelivery, incident: z.string() }),
   cloudEvent("smartrun.delivery.stuck", {
     /** Null where it is a file that is stuck, before any delivery has taken it. */

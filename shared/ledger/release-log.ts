@@ -22,6 +22,14 @@ export class ReleaseLog {
     return last ? this.#entries.decode(last.body).position : 0;
   }
 
+  /** Newest first, from `position` back. */
+  async upTo(source: string, position: number, limit: number): Promise<LoggedRelease[]> {
+    if (position === 0 || limit === 0) return [];
+    const range = { from: "release#", to: `release#${sortable(position)}`, descending: true, limit };
+    const items = await this.#table.query({ pk: partitions.source(source), ...range });
+    return items.map(({ body }) => this.#entries.decode(body));
+  }
+
   async after(source: string, position: number, limit: number): Promise<LoggedRelease[]> {
     const range = { from: `release#${sortable(position + 1)}`, to: "release#~", limit };
     const items = await this.#table.query({ pk: partitions.source(source), ...range });

@@ -69,3 +69,6 @@ export function randomToken(gate: Gate): string {
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
+
+/** Enough to read what the gate has stored. */
+export type Work = Pick<Gate, "store" | "buckets">;

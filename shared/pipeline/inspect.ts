@@ -4,12 +4,14 @@ import { deliveryOfManifest } from "../ledger/ids.ts";
 import { ARCHIVED, contentOf, isBehindListings, type KeyItem, wasJudged } from "../ledger/items/key-item.ts";
 import { type Timer, timerAt } from "../ledger/items/timer.ts";
 import { folderOf } from "../manifest/paths.ts";
-import { measure } from "../measure/measure.ts";
-import { mergePlans, planFor } from "../measure/measurement.ts";
+import { mergePlans, planFor, withTable } from "../measure/measurement.ts";
+import { specFor } from "../rules/table-for.ts";
 import { ArchivedError, VersionGoneError } from "../storage/object-store.ts";
 import { type Gate, isoTime } from "./gate.ts";
 import { observe } from "./observe.ts";
+import { readVersion } from "./read-version.ts";
 import { type Role, roleOf } from "./role.ts";
+import { loadSpec, saveResult } from "./tables.ts";
 import { noteSkipped } from "./trail.ts";
 import { waitStartOf } from "./wait.ts";
 import { wakeDelivery, wakeFolderOf, wakeListings, wakeManifest } from "./wake.ts";
@@ -56,14 +58,15 @@ async function read(gate: Gate, item: KeyItem, { version, size }: Current, role:
   const { maxFileBytes } = gate.tuning;
   if (size > maxFileBytes)
     return { unreadable: `it is larger than the ${maxFileBytes / 1e9} GB that the gate can read` };
-  const habits = item.listedBy.length === 0 ? await gate.ledger.habits.get(role.source.name) : undefined;
-  const plan = item.listedBy.reduce(
-    (merged, listing) => mergePlans(merged, listing.plan),
-    planFor(role.path, habits?.algorithms ?? []),
-  );
+  const { key } = item;
+  const { plan, specs } = await planned(gate, item, role);
   try {
-    const chunks = gate.store.read({ bucket: gate.buckets.landing, key: item.key, version });
-    const measurement = await measure(whileThereIsTime(gate, chunks), plan, size);
+    const { measurement, results } = await readVersion(
+      gate,
+      { key, version, size },
+      { plan, specs, spareMs: WRAP_UP_MS },
+    );
+    for (const [table, result] of Object.entries(results)) await saveResult(gate, { key, version, table }, result);
     gate.telemetry.count("FilesMeasured", 1);
     gate.telemetry.count("BytesMeasured", measurement.size);
     return { measurement };
@@ -74,12 +77,15 @@ async function read(gate: Gate, item: KeyItem, { version, size }: Current, role:
   }
 }
 
-/** Being killed at the deadline would fail the other messages of the batch too. */
-async function* whileThereIsTime(gate: Gate, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  for await (const chunk of chunks) {
-    if (gate.deadline - gate.now() < WRAP_UP_MS) throw new Error("The invocation ran out of time during a read.");
-    yield chunk;
+/** What the manifests that list the file need or, before there is one, what they are likely to. */
+async function planned(gate: Gate, { listedBy }: KeyItem, { source, path, kind }: Role) {
+  if (listedBy.length > 0) {
+    const plan = listedBy.map((listing) => listing.plan).reduce(mergePlans);
+    return { plan, specs: await Promise.all((plan.tables ?? []).map((table) => loadSpec(gate, table))) };
   }
+  const plan = planFor(path, (await gate.ledger.habits.get(source.name))?.algorithms ?? []);
+  const spec = kind === "file" ? specFor({ path, digests: {} }, source.contract) : undefined;
+  return spec ? { plan: withTable(plan, spec), specs: [spec] } : { plan, specs: [] };
 }
 
 function withReading(item: KeyItem, reading: Reading, role: Role): KeyItem | undefined {

@@ -3,11 +3,11 @@ import { z } from "zod";
 import { sha256Hex } from "../digest/fingerprint.ts";
 import type { PagedList } from "../ledger/items/paged-list.ts";
 import { ConditionFailedError } from "../storage/object-store.ts";
-import { type Gate, randomToken } from "./gate.ts";
+import { type Gate, randomToken, type Work } from "./gate.ts";
 
 const Page = z.object({ format: z.literal(1), entries: z.array(z.unknown()) });
 
-const pageName = (gate: Gate, list: PagedList, page: number) => ({
+const pageName = (gate: Work, list: PagedList, page: number) => ({
   bucket: gate.buckets.work,
   key: `lists/${list.name}/${page}.json`,
 });
@@ -63,16 +63,16 @@ export async function appendAll<Entry>(
   return { list, entries: stored };
 }
 
-export async function readPage<Entry>(gate: Gate, list: PagedList, schema: z.ZodType<Entry>, page: number) {
+export async function readPage<Entry>(gate: Work, list: PagedList, schema: z.ZodType<Entry>, page: number) {
   return parsePage(await pageBody(gate, list, page), schema);
 }
 
 /** One page at a time, so that a long list is never in memory whole. */
-export async function* entriesOf<Entry>(gate: Gate, list: PagedList, schema: z.ZodType<Entry>): AsyncIterable<Entry> {
+export async function* entriesOf<Entry>(gate: Work, list: PagedList, schema: z.ZodType<Entry>): AsyncIterable<Entry> {
   for (let page = 0; page < list.pages; page++) yield* await readPage(gate, list, schema, page);
 }
 
-async function pageBody(gate: Gate, list: PagedList, page: number): Promise<Uint8Array> {
+async function pageBody(gate: Work, list: PagedList, page: number): Promise<Uint8Array> {
   const name = pageName(gate, list, page);
   const body = await gate.store.get(name);
   if (!body) throw new Error(`${name.key} is gone from the work bucket. Restore its last version.`);

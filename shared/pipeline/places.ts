@@ -17,6 +17,10 @@ export function quarantineKey(revision: string, landingKey: string): string {
   return fitted(`${revision}/files/`, landingKey);
 }
 
+export function failingRowsKey(revision: string, landingKey: string): string {
+  return fitted(`${revision}/failing-rows/`, `${landingKey}.rows.csv`);
+}
+
 /** Where the whole would be too long, a hash takes the place of the name's start, so that its end stays readable. */
 function fitted(prefix: string, name: string): string {
   if (Buffer.byteLength(prefix + name) <= MAX_KEY_BYTES) return prefix + name;

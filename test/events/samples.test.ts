@@ -10,6 +10,7 @@ const folder = new URL("../../events/samples/", import.meta.url);
 const sample = (name) => readFileSync(new URL(`${name}.json`, folder), "utf8");
 
 const SCHEMAS = {
+  "delivery-flagged": Alert,
   "delivery-quarantined": Alert,
   "delivery-released": Announcement,
   "delivery-stuck": Alert,

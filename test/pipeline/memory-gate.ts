@@ -40,16 +40,20 @@ export class MemoryGate {
   /** While true, S3's events are lost. */
   losesEvents = false;
   jobs = [];
-  readonly #sources;
+  sources;
   #draws = 0;
 
   constructor(...contracts) {
-    const files = contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) }));
-    this.#sources = loadSources(files, { allowLoopback: false });
+    this.publish(...contracts);
     this.store.onChange = ({ bucket, key, version, body }, erased) => {
       if (bucket !== "landing" || this.losesEvents) return;
       this.#later(0, (gate) => inspect(gate, body && !erased ? { key, version } : { key }));
     };
+  }
+
+  publish(...contracts) {
+    const files = contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) }));
+    this.sources = loadSources(files, { allowLoopback: false });
   }
 
   /** Uploads, and leaves the gate's work undone. */
@@ -93,7 +97,7 @@ export class MemoryGate {
     };
     return {
       buckets,
-      sources: this.#sources,
+      sources: this.sources,
       store: this.store,
       ledger: this.ledger,
       messenger: { send: async (queue, messages) => void messages.map(queues[queue]) },

@@ -63,7 +63,11 @@ describe("a bag", () => {
 
   it("fails on a payload file that it does not list, until that is deleted", async () => {
     const gate = await after({ "data/extra.txt": "x", "data/.DS_Store": "x", ...bag });
-    expect(gate.report().failedFiles.map(({ key }) => key)).toEqual(["archive/data/extra.txt"]);
+    expect(gate.report().findings.map(({ code, file }) => `${code} ${file}`)).toEqual([
+      "total-mismatch bagit.txt",
+      "total-mismatch bagit.txt",
+      "file-unlisted data/extra.txt",
+    ]);
     await gate.send("archive/", { "data/extra.txt": null });
     expect([gate.shown("verified"), await gate.incidents()]).toEqual([under("archive/", bag), ["closed"]]);
   });
@@ -167,7 +171,7 @@ describe("a file under another spelling of its name", () => {
   ])("is found with %s, also when it comes after the verdict", async (_, listed, landed) => {
     for (const delay of [0, 2 * HOUR]) {
       const gate = new MemoryGate();
-      await gate.send("archive/", { "manifest.json": native({ [listed]: "1" }) });
+      await gate.send("archive/", { SHA256SUMS: sums({ [listed]: "1" }) });
       await gate.wait(delay);
       await gate.send("archive/", { [landed]: "1" });
       expect(gate.shown("verified")).toEqual({ [`archive/${landed}`]: "1" });
@@ -182,6 +186,29 @@ describe("a file under another spelling of its name", () => {
   });
 });
 
+describe("a file that is only named like a manifest", () => {
+  const data = { "manifest.json": '{"name": "a web app"}' };
+
+  it("is payload when a manifest lists it, whichever comes first", async () => {
+    for (const sent of [
+      { ...data, SHA256SUMS: sums(data) },
+      { SHA256SUMS: sums(data), ...data },
+    ]) {
+      const gate = await after(sent);
+      await gate.wait(2 * HOUR);
+      expect(gate.shown("verified")).toEqual(under("archive/", data));
+      expect(await gate.states()).not.toContain("quarantined");
+    }
+  });
+
+  it("is ignored when it is a detached signature", async () => {
+    const signature = "-----BEGIN PGP SIGNATURE-----\n\niHUEARYIAB0\n-----END PGP SIGNATURE-----\n";
+    const gate = await after({ a: "1", SHA256SUMS: sums({ a: "1" }), "SHA256SUMS.asc": signature });
+    await gate.wait(2 * HOUR);
+    expect([await gate.states(), gate.alerts]).toEqual([["released"], []]);
+  });
+});
+
 describe("diagnosis in the gate", () => {
   const diagnosesOf = (gate) =>
     gate.report().findings.flatMap(({ file, diagnosis }) => (diagnosis ? `${file} ${diagnosis}` : []));
@@ -190,6 +217,12 @@ describe("diagnosis in the gate", () => {
     const files = { a: "first\n", b: "1\n2\n", c: "3", d: "last\n" };
     const gate = await after({ ...files, a: files.d, d: files.a, b: "1\r\n2\r\n", SHA256SUMS: sums(files) });
     expect(diagnosesOf(gate)).toEqual(["a swapped-files", "b line-endings", "d swapped-files"]);
+  });
+
+  it("does not call a file old that another manifest of the same delivery released", async () => {
+    const gate = await after({ a: "mon", SHA256SUMS: sums({ a: "mon" }), "a.sha256": sums({ a: "tue" }) });
+    await gate.wait(2 * HOUR);
+    expect(diagnosesOf(gate)).toEqual([]);
   });
 
   it("knows yesterday's file", async () => {
@@ -209,7 +242,7 @@ describe("diagnosis in the gate", () => {
     });
     expect([gate.requests.map((request) => request.url), diagnosesOf(gate)]).toEqual([
       [`${url}short`],
-      ["a wrong-algorithm"],
+      ["2/a wrong-algorithm"],
     ]);
   });
 });

@@ -188,6 +188,22 @@ const EPISODES = {
     return { files, mustRelease: [], alerts: "some", ends: "held" };
   },
 
+  "a contract that changes in mid-delivery"(night: Night) {
+    const { chance, producer, feed } = night;
+    const files = night.newFiles(`ruled-${chance.next()}/`);
+    const manifest = night.manifest(files, { name: `${chance.next()}.manifest.json` });
+    const change = (ms) => {
+      const rules = chance.pick(["none", "lax", "strict"] as const);
+      night.next(ms, () => producer.publish(rules));
+    };
+    change(0);
+    night.send(files, manifest);
+    for (let changes = 0; changes < 3; changes++)
+      change(chance.pick([chance.between(1, 600), chance.upTo(300 * SECOND)]));
+    if (feed.source.name !== "lab") return { files: {}, mustRelease: [manifest], alerts: "none", ends: "clear" };
+    return { files: {}, mustRelease: [], mayRelease: [manifest], alerts: "any", ends: "any" };
+  },
+
   "a bag"(night: Night) {
     const { feed, chance } = night;
     const folder = `${feed.folder}bag-${chance.next()}/`;

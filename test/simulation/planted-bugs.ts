@@ -26,7 +26,7 @@ export const PLANTED_BUGS = [
   },
   {
     name: "A revision shows as released once it has passed",
-    file: "shared/pipeline/settle/tally.ts",
+    file: "shared/pipeline/settle/verdict.ts",
     from: 'commit.show(commit.revision, "checking",',
     to: 'commit.show(commit.revision, failed ? "checking" : "released",',
   },
@@ -62,9 +62,15 @@ export const PLANTED_BUGS = [
   },
   {
     name: "A manifest that cannot be read passes",
-    file: "shared/pipeline/settle/match.ts",
-    from: "held.manifest.findings);",
-    to: "[]);",
+    file: "shared/pipeline/settle/verdict.ts",
+    from: "[...manifest.findings, ",
+    to: "[",
+  },
+  {
+    name: "A verdict mixes two versions of a contract",
+    file: "shared/pipeline/settle/judge.ts",
+    from: "phase.contractVersion !== held.source.contractVersion",
+    to: "false",
   },
   {
     name: "A file is called absent without asking S3",

@@ -9,6 +9,8 @@ import { HOUR, MINUTE } from "./timeline.ts";
 export const ORIGIN = "https://lab.example.org/exports/";
 export const ATTEMPTS = 4;
 const MIN_BACKOFF_MS = 15_000;
+/** For the files under a folder named `ruled-…`, all of which pass the lax rules and fail the strict. */
+export type RowRules = "none" | "lax" | "strict";
 export type OriginMood = "good" | "flaky" | "down" | "wrong" | "forbidden";
 
 /** What the producer means by a manifest. The oracle goes by this, and never by the gate's reading of it. */
@@ -52,18 +54,17 @@ export class Producer {
   readonly #lastAnswers = new Map<string, { notBefore: number; struck: number }>();
   /** True during a write of the producer's own. */
   acting = false;
+  /** The row rules of each version of the lab's contract. */
+  readonly rowRules = new Map<string, RowRules>();
+  readonly #contract;
   readonly #cloud: Cloud;
 
   constructor(cloud: Cloud, chance: Chance) {
     this.#cloud = cloud;
     const dropped = chance.pick(["keep", "withdraw"]);
     const refetch = { origins: [ORIGIN], url: `${ORIGIN}{folder}{path}`, attempts: ATTEMPTS };
-    const contracts = [
-      { source: "lab", delivery: { wait: "20m", dropped }, refetch },
-      { source: "acme", prefix: "in/0/acme/" },
-    ];
-    const files = contracts.map((contract) => ({ name: contract.source, text: JSON.stringify(contract) }));
-    cloud.sources = loadSources(files, { allowLoopback: false });
+    this.#contract = { source: "lab", delivery: { wait: "20m", dropped }, refetch };
+    this.publish("none");
     cloud.origin = (url) => this.#answer(url);
 
     const sources = [
@@ -83,6 +84,20 @@ export class Producer {
         troubled: false,
       };
     });
+  }
+
+  publish(rules: RowRules) {
+    const schema = { fields: [{ name: "id", constraints: { pattern: rules === "strict" ? "[0-9]+" : ".+" } }] };
+    const tables = rules === "none" ? [] : [{ files: "**/ruled-*/**", format: "csv", schema }];
+    const unmatched = { name: "other-folders", check: "table-unmatched", severity: "info" };
+    const contracts = [
+      { ...this.#contract, tables, rules: [unmatched] },
+      { source: "acme", prefix: "in/0/acme/" },
+    ];
+    const files = contracts.map((contract) => ({ name: contract.source, text: JSON.stringify(contract) }));
+    this.#cloud.sources = loadSources(files, { allowLoopback: false });
+    this.#cloud.timeline.trace?.(`the lab's row rules are now: ${rules}`);
+    this.rowRules.set(this.#cloud.sources.of("lab/").contractVersion, rules);
   }
 
   feedOf(key: string) {

@@ -1,3 +1,5 @@
+import { Algorithm } from "../../shared/digest/algorithms.ts";
+import { createDigester } from "../../shared/digest/digester.ts";
 import { Chance } from "./chance.ts";
 import { Cloud } from "./cloud.ts";
 import { planNight } from "./episodes.ts";
@@ -6,15 +8,18 @@ import { Producer } from "./producer.ts";
 import { HOUR, Timeline } from "./timeline.ts";
 import { Watcher } from "./watcher.ts";
 
-// Node compiles WebAssembly on another thread, whose timing no seed fixes. The digests' modules are small.
-WebAssembly.compile = async (bytes) => new WebAssembly.Module(bytes);
-WebAssembly.instantiate = async (module, imports) => new WebAssembly.Instance(module, imports);
-
 const STORM_MS = 4 * HOUR;
 const CALM_MS = 8 * HOUR;
 
+/** Loading a WebAssembly digest takes real time, which no seed fixes. So each run finds the pool of them full. */
+async function fillDigestPool() {
+  const digesters = await Promise.all(Array.from({ length: 64 }, () => createDigester(Algorithm.options)));
+  for (const digester of digesters) digester.finish();
+}
+
 /** One to three nights of uploads and faults against the real steps. The seed fixes all of it. */
 export async function simulate(seed: number, print?: (line: string) => void) {
+  await fillDigestPool();
   const timeline = new Timeline(print);
   // Apart, so that a change to the steps leaves a seed's workload as it was.
   const [chance, schedule] = [new Chance(`workload ${seed}`), new Chance(`schedule ${seed}`)];

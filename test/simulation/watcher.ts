@@ -142,6 +142,13 @@ export class Watcher {
         1,
         () => `${delivery} released ${key} as ${JSON.stringify(String(copy))}, which its manifest does not mean`,
       );
+      const rules = this.#rowRulesOf(receipt, key);
+      this.#require(rules !== "strict", 1, () => `${delivery} names a contract that ${key} breaks`);
+      this.#require(
+        checks.includes("rows") === (rules === "lax"),
+        4,
+        () => `${key} was not checked by the contract that ${delivery} names`,
+      );
       this.#require(
         checks.some((check) => check !== "size") !== meaning.sizesOnly,
         4,
@@ -181,6 +188,7 @@ export class Watcher {
       else if (landingVersion) {
         const pinned = states.find(({ version }) => version === landingVersion);
         const faulty =
+          this.#rowRulesOf(report, key) === "strict" ||
           pinned.body !== meaning.files?.[key] ||
           meaning.miscounts === key ||
           this.#producer.lost.get(key)?.includes(landingVersion);
@@ -195,6 +203,10 @@ export class Watcher {
         );
       }
     }
+  }
+
+  #rowRulesOf({ contractVersion }, key: string) {
+    return (key.includes("/ruled-") && this.#producer.rowRules.get(contractVersion)) || "none";
   }
 
   #isTrue({ code, expected, actual }, { key, landingVersion }, meaning: Meaning) {

@@ -18,7 +18,9 @@ export const AdoptedManifest = ManifestVersion.extend({
   arrivedAt: z.number(),
   claims: PagedList,
   findings: z.array(Finding),
+  /** The fields that fit. With more, or with schemas of its own, it has a `ManifestDetails` as the one entry here. */
   metadata: Metadata,
+  details: PagedList.optional(),
   payload: Payload.optional(),
   /** The other objects that it was read from, as fingerprints: its control files, or the batch that a marker closes. */
   parts: z.object({ kind: z.enum(["control", "batch"]), prints: z.array(z.string()) }).optional(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Profile } from "../../history/profile.ts";
 import { Finding, Verdict } from "../../rules/finding.ts";
 import { PagedList } from "./paged-list.ts";
 
@@ -13,8 +14,8 @@ export const Tally = z.object({
   /** The first few, errors first. */
   findings: z.array(Finding),
   findingCount: z.number(),
-  /** The first few that are about the manifest or the delivery as a whole, and so are on no pin. */
-  ownFindings: z.array(Finding),
+  /** The first few whose action is `alert`. */
+  flagged: z.array(Finding),
   /** Whether anything fails that an earlier revision of this manifest did not report. */
   failsAnew: z.boolean(),
   lastChangeAt: z.number(),
@@ -26,6 +27,12 @@ export const Judgement = Tally.extend({
   /** When the versions began to be pinned. */
   at: z.number(),
   contractVersion: z.string().nullable(),
+  /** The findings that are on no pin: the manifest's own, and those of the rules on a delivery as a whole. */
+  ownFindings: PagedList,
+  corrections: PagedList,
+  /** The names of the contract's rules. */
+  rules: z.array(z.string()),
+  profile: Profile.optional(),
   record: z.object({ sequence: z.number(), hash: z.string() }),
 });
 export type Judgement = z.infer<typeof Judgement>;
@@ -42,6 +49,7 @@ export const Phase = z.discriminatedUnion("name", [
     name: z.literal("judging"),
     page,
     startedAt: z.number(),
+    contractVersion: z.string().nullable(),
     tally: Tally,
     anyAwaited: z.boolean(),
     unread: z.string().optional(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { fingerprint } from "../../digest/fingerprint.ts";
 import { Metadata } from "../../manifest/claim.ts";
+import { Correction } from "../../rules/correction.ts";
 import { Finding } from "../../rules/finding.ts";
 import { PagedList } from "./paged-list.ts";
 
@@ -13,6 +14,18 @@ export const ManifestVersion = z.object({
 });
 export type ManifestVersion = z.infer<typeof ManifestVersion>;
 
+/** With the pinned files, all that a judgement went by apart from its contract, so that another can be tried on it. */
+export const Basis = z.object({
+  prefix: z.string(),
+  arrivedAt: z.number(),
+  /** The end of the source's release log, and so the history that there was. */
+  logPosition: z.number(),
+  details: PagedList.optional(),
+  /** What the manifest's reader and its totals found, before any rule tuned it. */
+  findings: z.array(Finding),
+});
+export type Basis = z.infer<typeof Basis>;
+
 /** The ledger's immutable entry for one judgement, or for what came of one. A delivery's records form one chain. */
 export const LedgerRecord = z.object({
   /** The revision's id. */
@@ -24,7 +37,7 @@ export const LedgerRecord = z.object({
   outcome: z.enum(["passed", "failed", "released", "quarantined", "escalated", "superseded"]),
   source: z.string(),
   summary: z.string(),
-  /** This field and the five after it are on judgements: `passed` and `failed`. */
+  /** From here to `basis`, fields are on judgements: `passed` and `failed`. */
   manifest: ManifestVersion.nullable().optional(),
   contractVersion: z.string().nullable().optional(),
   metadata: Metadata.optional(),
@@ -32,6 +45,9 @@ export const LedgerRecord = z.object({
   /** The first few, errors first. The report or the receipt has all. */
   findings: z.array(Finding).optional(),
   findingCount: z.number().optional(),
+  /** The first few. The receipt has all. */
+  corrections: z.array(Correction).optional(),
+  basis: Basis.optional(),
   /** The hash of the record before. */
   previous: z.string().nullable(),
   hash: z.string(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Algorithm } from "../../digest/algorithms.ts";
+import { Profile } from "../../history/profile.ts";
 
 /** What lets a file that comes before its manifest be read only once. */
 export const SourceHabits = z.object({ algorithms: z.array(Algorithm) });
@@ -14,5 +15,18 @@ export const LoggedRelease = z.object({
   files: z.number(),
   bytes: z.number(),
   receipt: z.object({ key: z.string(), version: z.string() }),
+  /** What history rules compare later deliveries with. */
+  profile: Profile.optional(),
 });
 export type LoggedRelease = z.infer<typeof LoggedRelease>;
+
+/** One shape that a source's table has been released in. */
+export const SchemaVersion = z.object({
+  table: z.string(),
+  version: z.number(),
+  columns: z.array(z.object({ name: z.string(), type: z.string() })),
+  /** The revision that first had it. */
+  id: z.string(),
+  at: z.iso.datetime(),
+});
+export type SchemaVersion = z.infer<typeof SchemaVersion>;

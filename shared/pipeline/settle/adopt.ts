@@ -1,25 +1,25 @@
-import { Buffer } from "node:buffer";
 import type { Source } from "../../contract/sources.ts";
 import { Algorithm } from "../../digest/algorithms.ts";
 import { fingerprint } from "../../digest/fingerprint.ts";
+import { deliveryOfRevision } from "../../ledger/ids.ts";
 import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
-import type { KeyItem } from "../../ledger/items/key-item.ts";
-import { Claim, type Metadata } from "../../manifest/claim.ts";
+import { type KeyItem, releaseOfCurrent } from "../../ledger/items/key-item.ts";
+import { Claim } from "../../manifest/claim.ts";
 import { hasDigest } from "../../rules/judge-file.ts";
 import type { Gate } from "../gate.ts";
 import { observe } from "../observe.ts";
 import { appendAll, emptyList } from "../pages.ts";
 import { noteSkipped } from "../trail.ts";
 import { waitStartOf } from "../wait.ts";
+import { keepDetails } from "./details.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
-import { stopRefetching } from "./incidents.ts";
+import { closeMended, stopRefetching } from "./incidents.ts";
 import { havePartsChanged, isInsideBag, possibleBags } from "./manifest-parts.ts";
 import { type ReadManifest, readPinnedManifest } from "./read-manifest.ts";
 import { isSentAgain } from "./sent-again.ts";
 import { firstFindings } from "./tally.ts";
 
-/** Of a manifest's own metadata, what goes into each record. The rest stays in the manifest's pinned version. */
-const MAX_METADATA_BYTES = 4096;
+const ONLY_PAYLOAD = "its manifest is only a data file that another manifest lists";
 
 type Pinned = NonNullable<KeyItem["current"]> & { key: string; generation: number };
 
@@ -38,6 +38,10 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<bo
     );
     return true;
   }
+  if (!isNew && progress.manifest?.claims.count === 0 && !progress.manifest.parts && isPayload(held, item)) {
+    await forgetManifest(held, generation, ONLY_PAYLOAD);
+    return true;
+  }
   if (!current || !(isNew || (await havePartsChanged(held)))) return false;
 
   const pinned = { key, generation, ...current };
@@ -47,9 +51,20 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<bo
     return adoptManifest(held, key);
   }
   const print = printOf(read.claims);
-  if (print !== undefined && (await isSentAgain(held, { ...read, print }))) await ignore(held, pinned, read);
+  if (read.ignorable) await forgetManifest(held, generation, "its manifest was replaced by a signature");
+  else if (read.claims.length === 0 && !read.parts && isPayload(held, item))
+    await forgetManifest(held, generation, ONLY_PAYLOAD);
+  else if (print !== undefined && (await isSentAgain(held, { ...read, print }))) await ignore(held, pinned, read);
   else await adopt(held, pinned, read, print ?? current.version);
   return true;
+}
+
+/** For a file that is named like a manifest and cannot be read as one: another manifest lists it as data. */
+function isPayload({ id, source }: HeldDelivery, item: KeyItem): boolean {
+  const release = releaseOfCurrent(item);
+  if (release) return deliveryOfRevision(release.revision) !== id;
+  const since = (item.current?.arrivedAt ?? 0) - source.contract.delivery.waitMs;
+  return item.listedBy.some(({ delivery, at }) => delivery !== id && at >= since);
 }
 
 async function adopt(held: HeldDelivery, pinned: Pinned, read: ReadManifest, print: string): Promise<void> {
@@ -66,7 +81,7 @@ async function adopt(held: HeldDelivery, pinned: Pinned, read: ReadManifest, pri
     generation: progress.commits + 1,
     claims: (await appendAll(gate, emptyList(gate, held.id, "claims"), Claim, claims)).list,
     findings: firstFindings(read.findings),
-    metadata: smallFields(read.metadata),
+    ...(await keepDetails(gate, held.id, read)),
     quiet: quietTimeOf(held, key, read, waitsFrom),
     standing: "new",
     refetched: false,
@@ -108,6 +123,10 @@ async function forgetManifest(held: HeldDelivery, generation: number, reason: st
   await held.commit((commit) => {
     const { progress } = commit;
     if (progress.revision.pending) commit.supersede(commit.revision, `Not judged, since ${reason}.`);
+    const refused = progress.failed.filter(
+      ({ print }) => reason === ONLY_PAYLOAD && print === progress.manifest?.version,
+    );
+    closeMended(commit, refused, "Its manifest has turned out to be a data file that another manifest lists.");
     stopRefetching(commit, reason);
     progress.manifest = undefined;
     progress.seenGeneration = generation;
@@ -120,17 +139,6 @@ function printOf(claims: readonly Claim[]): string | undefined {
   const payload = claims.filter(({ role }) => role === undefined);
   if (payload.length === 0 || !payload.every(hasDigest)) return undefined;
   return fingerprint(payload.map(({ path, digests, composite }) => fingerprint([path, digests, composite])).sort());
-}
-
-function smallFields(metadata: Metadata): Metadata {
-  let room = MAX_METADATA_BYTES;
-  const fitting = Object.entries(metadata).filter((field) => {
-    const bytes = Buffer.byteLength(JSON.stringify(field));
-    if (bytes > room) return false;
-    room -= bytes;
-    return true;
-  });
-  return Object.fromEntries(fitting);
 }
 
 async function rememberAlgorithms(gate: Gate, source: Source, claims: readonly Claim[]): Promise<void> {

@@ -6,12 +6,12 @@ import type { Judgement, PhaseNamed } from "../../ledger/items/phase.ts";
 import { isoTime } from "../gate.ts";
 import { appendAll, emptyList, entriesOf, readPage } from "../pages.ts";
 import { receiptKey } from "../places.ts";
-import { judgedPart, manifestPart, picked, putDocument } from "./documents.ts";
+import { findingsOf, judgedPart, manifestPart, picked, putDocument } from "./documents.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { closeMended, isMendedBy, stopRefetching } from "./incidents.ts";
 import { takeBack } from "./plain-keys.ts";
 import { Copy } from "./release.ts";
-import { counted } from "./tally.ts";
+import { counted, withoutValues } from "./tally.ts";
 
 /** Of the dropped keys, how much the event names. It waits in a ledger item, which holds 400 KB. */
 const MAX_DROPPED_BYTES = 64_000;
@@ -22,7 +22,6 @@ const passVerdict = ({ verdict }: Judgement) => (verdict === "pass" ? "pass" : "
 export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receipting">): Promise<void> {
   const { gate, manifest } = held;
   const { judgement } = phase;
-  const copies = () => entriesOf(gate, phase.copies, Copy);
   const dropped = await droppedKeys(held, phase.copies);
   const key = receiptKey(manifest.key);
   const version = await putDocument(
@@ -32,8 +31,8 @@ export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receip
       ...judgedPart(held, judgement),
       manifest: manifestPart(manifest),
       verdict: passVerdict(judgement),
-      files: picked(copies(), ({ file }) => [file]),
-      findings: judgement.findingCount > 0 ? picked(copies(), ({ findings }) => findings, judgement.ownFindings) : [],
+      files: entriesOf(gate, phase.copies, Copy),
+      findings: picked(findingsOf(held, judgement), (finding) => [withoutValues(finding)]),
       dropped,
     },
   );
@@ -47,8 +46,8 @@ export async function writeReceipt(held: HeldDelivery, phase: PhaseNamed<"receip
 async function droppedKeys({ gate, progress: { lastReleased } }: HeldDelivery, copies: PagedList): Promise<string[]> {
   if (!lastReleased) return [];
   const keys = new Set<string>();
-  for await (const { file } of entriesOf(gate, lastReleased.copies, Copy)) keys.add(file.key);
-  for await (const { file } of entriesOf(gate, copies, Copy)) keys.delete(file.key);
+  for await (const file of entriesOf(gate, lastReleased.copies, Copy)) keys.add(file.key);
+  for await (const file of entriesOf(gate, copies, Copy)) keys.delete(file.key);
   return [...keys];
 }
 
@@ -62,8 +61,14 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
   }
   const { judgement } = phase;
   const size = { files: phase.copies.count, bytes: judgement.bytes };
-  const entry = { id: revision, manifest: manifest.key, at: isoTime(gate.now()), receipt: phase.receipt, ...size };
-  const { position, receipt } = await gate.ledger.releaseLog.append(held.progress.source.name, phase.logFrom, entry);
+  const { profile, flagged } = judgement;
+  const source = held.progress.source.name;
+  const at = isoTime(gate.now());
+  const entry = { id: revision, manifest: manifest.key, at, receipt: phase.receipt, ...size, profile };
+  const { position, receipt } = await gate.ledger.releaseLog.append(source, phase.logFrom, entry);
+  for (const [table, columns] of Object.entries(profile?.schemas ?? {})) {
+    await gate.ledger.noteSchema(source, { table, columns, id: revision, at });
+  }
   const dropped = { count: phase.dropped.count, keys: await firstKeys(held, phase.dropped), withdrawn: phase.withdraw };
 
   const { waitMs } = held.source.contract.delivery;
@@ -87,6 +92,14 @@ export async function announce(held: HeldDelivery, phase: PhaseNamed<"announcing
       type: "smartrun.delivery.released",
       data: { ...data, ...size, verdict, receipt: { bucket: gate.buckets.verified, ...receipt }, position, dropped },
     });
+    if (flagged[0]) {
+      const about = commit.about(revision, "flagged", `Released, but flagged. ${flagged[0].message}`);
+      commit.alert({
+        ...about.attributes,
+        type: "smartrun.delivery.flagged",
+        data: { ...about.data, findings: flagged },
+      });
+    }
   });
 }
 

@@ -2,14 +2,29 @@ import { Buffer } from "node:buffer";
 import type { Receipt, Report } from "../../../events/documents.ts";
 import type { Judgement } from "../../ledger/items/phase.ts";
 import type { ManifestVersion } from "../../ledger/items/record.ts";
+import { Correction } from "../../rules/correction.ts";
+import { Finding } from "../../rules/finding.ts";
 import type { ObjectName } from "../../storage/object-store.ts";
 import { type Gate, isoTime } from "../gate.ts";
+import { entriesOf } from "../pages.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
+import { Pin } from "./pin.ts";
 
 /** What a receipt and a report both begin with. */
-export function judgedPart({ revision, progress }: HeldDelivery, { contractVersion, at, record }: Judgement) {
+export function judgedPart({ gate, revision, progress }: HeldDelivery, judgement: Judgement) {
+  const { contractVersion, at, record, rules } = judgement;
+  const corrections = entriesOf(gate, judgement.corrections, Correction);
   const source = progress.source.name;
-  return { format: 1, delivery: revision, source, contractVersion, judgedAt: isoTime(at), record } as const;
+  return {
+    format: 1,
+    delivery: revision,
+    source,
+    contractVersion,
+    judgedAt: isoTime(at),
+    record,
+    rules,
+    corrections,
+  } as const;
 }
 
 export function manifestPart({ key, version, sha256, format }: ManifestVersion): ManifestVersion {
@@ -52,12 +67,15 @@ function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
 }
 
-/** `first`, and then whatever `pick` takes from each entry. */
-export async function* picked<Entry, Part>(
-  entries: AsyncIterable<Entry>,
-  pick: (entry: Entry) => Part[],
-  first: Part[] = [],
-) {
-  yield* first;
+/** Whatever `pick` takes from each entry. */
+export async function* picked<Entry, Part>(entries: AsyncIterable<Entry>, pick: (entry: Entry) => Part[]) {
   for await (const entry of entries) yield* pick(entry);
+}
+
+export async function* findingsOf(
+  { gate }: HeldDelivery,
+  { ownFindings, findingCount, pins }: Judgement,
+): AsyncIterable<Finding> {
+  yield* entriesOf(gate, ownFindings, Finding);
+  if (findingCount > ownFindings.count) yield* picked(entriesOf(gate, pins, Pin), ({ findings }) => findings);
 }

@@ -1,6 +1,7 @@
 import { inParallel } from "../../async/in-parallel.ts";
 import { claimIndex, diagnose } from "../../diagnosis/diagnose.ts";
-import type { KeyItem } from "../../ledger/items/key-item.ts";
+import { deliveryOfRevision } from "../../ledger/ids.ts";
+import type { KeyItem, KeyRelease } from "../../ledger/items/key-item.ts";
 import { Claim } from "../../manifest/claim.ts";
 import type { Finding } from "../../rules/finding.ts";
 import { nearMisses } from "../../rules/locate.ts";
@@ -18,35 +19,22 @@ const READ_CONCURRENCY = 4;
 /** Names that are searched for one that is nearly that of a missing file. */
 const MAX_NEAR_NAMES = 20_000;
 
-type Lookups = ReturnType<typeof lookupsFor>;
-
-/** By the list of claims, which stays the same object from one page to the next. */
-const lookups = new WeakMap<object, Lookups>();
-
 /** The pins, with all that can be said of why each failing one failed. Healthy files cost nothing here. */
 export async function explained(held: HeldDelivery, surveyed: readonly Surveyed[]): Promise<Pin[]> {
-  const known = lookups.get(held.manifest.claims) ?? lookupsFor(held);
-  lookups.set(held.manifest.claims, known);
   let readBytes = 0;
   const pins = await inParallel(surveyed, READ_CONCURRENCY, async ({ item, pin }) => {
     if (!pin || !fails(pin)) return pin;
     const mayRead = readBytes + (pin.file?.size ?? 0) <= MAX_READ_BYTES;
     if (mayRead) readBytes += pin.file?.size ?? 0;
     const findings = pin.file
-      ? await diagnosed(held, pin, item, known, mayRead)
-      : pin.findings.map(await known.nearMisses());
+      ? await diagnosed(held, pin, item, mayRead)
+      : pin.findings.map(await held.once(namesThere));
     return { ...pin, findings: [...findings, ...originNotes({ ...pin, findings }, held)] };
   });
   return pins.flatMap((pin) => pin ?? []);
 }
 
-async function diagnosed(
-  held: HeldDelivery,
-  pin: Pin,
-  item: KeyItem,
-  known: Lookups,
-  mayRead: boolean,
-): Promise<Finding[]> {
+async function diagnosed(held: HeldDelivery, pin: Pin, item: KeyItem, mayRead: boolean): Promise<Finding[]> {
   const { gate } = held;
   const { key, claim, file, findings } = pin;
   if (!file?.measurement) return findings;
@@ -55,38 +43,36 @@ async function diagnosed(
       claim,
       measurement: file.measurement,
       read: mayRead ? () => gate.store.read({ bucket: gate.buckets.landing, key, version: file.version }) : undefined,
-      claimedBy: async (digests) => (await known.claims())(digests),
-      earlierSha256: item.releases.filter(({ ended }) => ended !== "aborted").map(({ content }) => content),
+      claimedBy: async (digests) => (await held.once(claimsByDigest))(digests),
+      earlierSha256: item.releases.filter((release) => isEarlier(held, release, file)).map(({ content }) => content),
     });
   } catch (error) {
-    if (error instanceof VersionGoneError || error instanceof ArchivedError)
-      return diagnosed(held, pin, item, known, false);
+    if (error instanceof VersionGoneError || error instanceof ArchivedError) return diagnosed(held, pin, item, false);
     throw error;
   }
 }
 
-function lookupsFor(held: HeldDelivery) {
-  const { gate, manifest, folder, progress } = held;
-  return {
-    claims: once(async () => {
-      const claims: Claim[] = [];
-      for await (const claim of entriesOf(gate, manifest.claims, Claim)) claims.push(claim);
-      return claimIndex(claims);
-    }),
-    nearMisses: once(async () => {
-      const paths: string[] = [];
-      for await (const page of listedBelow(held, folder)) {
-        if (paths.push(...page.map(({ key }) => key.slice(progress.source.prefix.length))) >= MAX_NEAR_NAMES) break;
-      }
-      return nearMisses(paths);
-    }),
-  };
+/** A second manifest of the same delivery can have released this very version a moment ago. */
+function isEarlier(
+  { id, manifest, source }: HeldDelivery,
+  release: KeyRelease,
+  file: { version: string; arrivedAt: number },
+) {
+  if (release.ended === "aborted") return false;
+  if (release.version !== file.version || deliveryOfRevision(release.revision) === id) return true;
+  return file.arrivedAt < manifest.arrivedAt - source.contract.delivery.waitMs;
 }
 
-function once<Value>(make: () => Promise<Value>): () => Promise<Value> {
-  let made: Promise<Value> | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
+async function claimsByDigest({ gate, manifest }: HeldDelivery) {
+  const claims: Claim[] = [];
+  for await (const claim of entriesOf(gate, manifest.claims, Claim)) claims.push(claim);
+  return claimIndex(claims);
+}
+
+async function namesThere(held: HeldDelivery) {
+  const paths: string[] = [];
+  for await (const page of listedBelow(held, held.folder)) {
+    if (paths.push(...page.map(({ key }) => key.slice(held.progress.source.prefix.length))) >= MAX_NEAR_NAMES) break;
+  }
+  return nearMisses(paths);
 }

@@ -29,6 +29,7 @@ export class HeldDelivery {
   #progress: Progress;
   #stored: Stamped<DeliveryItem>;
   #savedAt: number;
+  #made = { generation: 0, values: new Map<unknown, unknown>() };
   readonly #token: string;
 
   /** Undefined when there is nothing to do, or when someone else is doing it. */
@@ -75,6 +76,15 @@ export class HeldDelivery {
     return manifest;
   }
 
+  /** Does `make` once for the manifest that is adopted, however many pages ask. */
+  once<Value>(make: (held: HeldDelivery) => Value): Value {
+    const { generation } = this.manifest;
+    if (this.#made.generation !== generation) this.#made = { generation, values: new Map() };
+    const { values } = this.#made;
+    if (!values.has(make)) values.set(make, make(this));
+    return values.get(make) as Value;
+  }
+
   hasTime(): boolean {
     return this.gate.deadline - this.gate.now() > this.gate.tuning.reserveMs;
   }
@@ -106,7 +116,10 @@ export class HeldDelivery {
   async drainOutbox(): Promise<void> {
     const { outbox, ...drained } = this.#progress;
     if (outbox) await deliverOutbox(this, outbox, drained.commits);
-    this.#progress = drained;
+    // An execution's life is counted from its start, which after a crash is later than its commit.
+    const started =
+      outbox?.launches.length && drained.refetch ? { ...drained.refetch, launchedAt: this.gate.now() } : undefined;
+    this.#progress = { ...drained, refetch: started ?? drained.refetch };
   }
 
   /** Lets go until `until`. False means that it was woken meanwhile, and is still held for another round. */

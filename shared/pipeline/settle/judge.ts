@@ -2,23 +2,31 @@ import { inParallel } from "../../async/in-parallel.ts";
 import { deliveryOfRevision } from "../../ledger/ids.ts";
 import { releaseOfCurrent } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
-import { judgePayload } from "../../rules/judge-payload.ts";
+import { judgeTable } from "../../rules/judge-table.ts";
 import { requestInspection } from "../observe.ts";
 import { emptyList } from "../pages.ts";
+import { loadResult } from "../tables.ts";
 import { adoptManifest } from "./adopt.ts";
+import { detailsOf } from "./details.ts";
 import { explained } from "./explain.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
 import { stopRefetching } from "./incidents.ts";
 import { matchingFromTheStart, restOnBacklog, surveyPage, waitEndsAt } from "./match.ts";
 import { surveyUnlistedPayload } from "./payload.ts";
-import { appendPins, fails } from "./pin.ts";
+import { appendPins, fails, type Pin, tableOf } from "./pin.ts";
 import type { Surveyed } from "./survey.ts";
-import { addToTally, recordJudgement, withOwnFindings } from "./tally.ts";
+import { addToTally } from "./tally.ts";
+import { recordVerdict, verdictOfDelivery } from "./verdict.ts";
+
+/** A result can hold megabytes of keys and failing rows. */
+const RESULTS_AT_ONCE = 4;
 
 type Judging = PhaseNamed<"judging">;
 
 /** Reads a page afresh, pins its versions and judges them. After the last page comes the verdict. */
 export async function judgePage(held: HeldDelivery, phase: Judging): Promise<Rest | undefined> {
+  // One verdict has one contract.
+  if (phase.contractVersion !== held.source.contractVersion) return matchAgain(held);
   const { claims, payload } = held.manifest;
   if (phase.page < claims.pages) return judgeFiles(held, phase, await surveyPage(held, phase.page));
   if (phase.page === claims.pages && payload)
@@ -39,10 +47,19 @@ async function judgeFiles(held: HeldDelivery, phase: Judging, surveyed: readonly
     held.enter(next);
     return undefined;
   }
-  const { list, entries } = await appendPins(gate, phase.tally.pins, await explained(held, surveyed));
+  const pins = await inParallel(await explained(held, surveyed), RESULTS_AT_ONCE, (pin) => withRowFindings(held, pin));
+  const { list, entries } = await appendPins(gate, phase.tally.pins, pins);
   const anyAwaited = phase.anyAwaited || entries.some(({ awaited }) => awaited);
   held.enter({ ...next, tally: addToTally(phase.tally, list, entries, held.manifest.payload), anyAwaited });
   return undefined;
+}
+
+async function withRowFindings(held: HeldDelivery, pin: Pin): Promise<Pin> {
+  const table = tableOf(pin);
+  if (!table) return pin;
+  const { schemas } = await held.once(detailsOf);
+  const ofRows = judgeTable(pin.claim, await loadResult(held.gate, table), held.source.contract, schemas);
+  return { ...pin, findings: [...pin.findings, ...ofRows] };
 }
 
 /** Before a file is held against the producer, S3 is asked: it may have a version that the gate has not seen. */
@@ -60,7 +77,7 @@ async function unreadKeys({ gate }: HeldDelivery, surveyed: readonly Surveyed[])
 }
 
 async function conclude(held: HeldDelivery, phase: Judging): Promise<Rest | undefined> {
-  const { gate, manifest, source } = held;
+  const { gate, manifest } = held;
   const { startedAt, anyAwaited, unread } = phase;
   if (unread !== undefined) return restOnBacklog(held, matchingFromTheStart(held, [unread]));
   if (anyAwaited && startedAt < waitEndsAt(held)) return matchAgain(held);
@@ -68,10 +85,9 @@ async function conclude(held: HeldDelivery, phase: Judging): Promise<Rest | unde
   // Events for the rest of a manifest can be late too.
   if (manifest.quiet && (await adoptManifest(held, manifest.key))) return undefined;
 
-  const path = manifest.key.slice(source.prefix.length);
-  const totals = manifest.payload ? judgePayload(path, manifest.payload, phase.tally.payload) : [];
-  const tally = withOwnFindings(phase.tally, totals);
-  if (tally.verdict === "fail" || anyAwaited) {
+  const verdict = await verdictOfDelivery(held, phase.tally, startedAt);
+  const failed = verdict.judgement.verdict === "fail";
+  if (failed || anyAwaited) {
     const current = await gate.store.head({ bucket: gate.buckets.landing, key: manifest.key });
     if (current?.version !== manifest.version) {
       await requestInspection(gate, [manifest.key]);
@@ -79,11 +95,10 @@ async function conclude(held: HeldDelivery, phase: Judging): Promise<Rest | unde
     }
   }
   await held.commit((commit) => {
-    const judgement = recordJudgement(commit, tally, startedAt, source.contractVersion);
-    commit.progress.phase =
-      tally.verdict === "fail"
-        ? { name: "quarantining", judgement, entries: emptyList(gate, held.id, "report"), refetchable: false }
-        : { name: "copying", judgement, copies: emptyList(gate, held.id, "copies") };
+    const judgement = recordVerdict(commit, verdict);
+    commit.progress.phase = failed
+      ? { name: "quarantining", judgement, entries: emptyList(gate, held.id, "report"), refetchable: false }
+      : { name: "copying", judgement, copies: emptyList(gate, held.id, "copies") };
   });
   return undefined;
 }

@@ -2,13 +2,18 @@ import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
 import { contentOf, type KeyItem, type Listing, wasJudged } from "../../ledger/items/key-item.ts";
 import { timerAt } from "../../ledger/items/timer.ts";
 import type { Claim } from "../../manifest/claim.ts";
-import { planForClaim } from "../../measure/measurement.ts";
+import type { Plan } from "../../measure/measurement.ts";
 
 /** Dated manifests can list one key without end. A waiting delivery that is pushed out lists itself again. */
 const MAX_LISTINGS = 16;
 
-export function listingOf(delivery: string, { generation, arrivedAt }: AdoptedManifest, claim: Claim): Listing {
-  return { delivery, manifest: generation, at: arrivedAt, plan: planForClaim(claim), digests: claim.digests };
+export function listingOf(
+  delivery: string,
+  { generation, arrivedAt }: AdoptedManifest,
+  claim: Claim,
+  plan: Plan,
+): Listing {
+  return { delivery, manifest: generation, at: arrivedAt, plan, digests: claim.digests };
 }
 
 export function withListing(item: KeyItem, listing: Listing): KeyItem {

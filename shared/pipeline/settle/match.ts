@@ -44,8 +44,9 @@ export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matchi
       await requestInspection(gate, unread);
       if (unread.length > 0) return restOnBacklog(held, matchingFromTheStart(held));
     }
-    const tally = startTally(emptyList(gate, held.id, "pins"), held.manifest.findings);
-    held.enter({ name: "judging", page: 0, startedAt: gate.now(), tally, anyAwaited: false });
+    const tally = startTally(emptyList(gate, held.id, "pins"));
+    const { contractVersion } = held.source;
+    held.enter({ name: "judging", page: 0, startedAt: gate.now(), contractVersion, tally, anyAwaited: false });
     return undefined;
   }
   const surveyed = await surveyPage(held, page);

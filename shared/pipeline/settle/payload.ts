@@ -3,6 +3,7 @@ import { Claim } from "../../manifest/claim.ts";
 import type { Payload } from "../../manifest/reading.ts";
 import { unlistedPayload } from "../../rules/judge-payload.ts";
 import { pathsOf } from "../../rules/locate.ts";
+import { tuned } from "../../rules/tune.ts";
 import { entriesOf } from "../pages.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { type Listed, listedBelow } from "./landing-folder.ts";
@@ -34,6 +35,13 @@ export async function surveyUnlistedPayload(held: HeldDelivery, payload: Payload
   const claims = unlisted.slice(0, MAX_UNLISTED).map(({ key }) => ({ path: key.slice(prefix.length), digests: {} }));
   return (await survey(held, claims)).map(({ pin, ...keys }) => ({
     ...keys,
-    pin: pin?.file ? { ...pin, findings: [unlistedPayload(pin.claim.path)], awaited: false } : undefined,
+    pin: pin?.file
+      ? {
+          ...pin,
+          findings: tuned([unlistedPayload(pin.claim.path)], held.source.contract),
+          table: undefined,
+          awaited: false,
+        }
+      : undefined,
   }));
 }

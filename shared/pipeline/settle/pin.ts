@@ -1,14 +1,18 @@
 import { z } from "zod";
+import type { Contract } from "../../contract/contract.ts";
 import { deliveryOfRevision } from "../../ledger/ids.ts";
 import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
 import { contentOf, isBehindListings, type KeyItem, releaseOfCurrent, wasJudged } from "../../ledger/items/key-item.ts";
 import type { PagedList } from "../../ledger/items/paged-list.ts";
 import { Claim } from "../../manifest/claim.ts";
-import { answers, Measurement, planForClaim } from "../../measure/measurement.ts";
+import { answers, Measurement, type Plan, planForClaim, withTable } from "../../measure/measurement.ts";
+import { specKey, type TableSpec } from "../../rows/table-spec.ts";
 import { Finding, failure, verdictOf } from "../../rules/finding.ts";
 import { digestsMatch, hasDigest, judgeFile, type Observation } from "../../rules/judge-file.ts";
+import { tuned } from "../../rules/tune.ts";
 import type { Gate } from "../gate.ts";
 import { appendAll } from "../pages.ts";
+import type { TableOfVersion } from "../tables.ts";
 
 /** One file of a revision: the claim, the version that it was held to, and what was found. */
 export const Pin = z.object({
@@ -28,6 +32,8 @@ export const Pin = z.object({
     })
     .nullable(),
   content: z.string(),
+  /** The key of the spec that its rows were checked against. */
+  table: z.string().optional(),
   findings: z.array(Finding),
   /** The file, or the manifest that belongs to it, may still be on its way. */
   awaited: z.boolean(),
@@ -57,7 +63,7 @@ export function appendPins(gate: Gate, list: PagedList, pins: readonly Pin[]) {
 interface PinContext {
   readonly delivery: string;
   readonly manifest: AdoptedManifest;
-  readonly waitMs: number;
+  readonly contract: Contract;
 }
 
 export function fails({ findings }: Pick<Pin, "findings">): boolean {
@@ -84,26 +90,37 @@ export function fileOf({ current, generation, lastChange }: KeyItem): Pin["file"
 }
 
 /** Holds what the ledger knows of a key to a claim. Undefined while the gate has yet to read it: that is our backlog. */
-export function pinOf(claim: Claim, item: KeyItem, context: PinContext): Pin | undefined {
+export function pinOf(claim: Claim, spec: TableSpec | undefined, item: KeyItem, context: PinContext): Pin | undefined {
   const content = contentOf(item);
-  const observation = observationOf(claim, item);
+  const observation = observationOf(planWith(claim, spec), item);
+  const table = spec && specKey(spec);
   if (content === undefined || !observation || isBehindListings(item)) return undefined;
 
   const doubts = hasDigest(claim) ? [] : [staleness, contest];
-  const findings = [...doubts.flatMap((doubt) => doubt(claim, item, context)), ...judgeFile(claim, observation)];
+  const found = [...doubts.flatMap((doubt) => doubt(claim, item, context)), ...judgeFile(claim, observation, table)];
+  const findings = tuned(found, context.contract);
   const repeat = item.listedBy.some(({ delivery, judged }) => delivery === context.delivery && judged === content);
   const tied = observation.kind === "measured" && digestsMatch(claim, observation.measurement);
   const awaited = !tied && isAwaited(item, context.manifest, { failing: fails({ findings }), repeat });
   const file = fileOf(item);
   const afterVerdict = file !== null && file.changedAt > (context.manifest.firstVerdictAt ?? Infinity);
-  return { key: item.key, claim, file, content, findings, awaited, repeat, afterVerdict };
+  return { key: item.key, claim, file, content, table, findings, awaited, repeat, afterVerdict };
 }
 
-function observationOf(claim: Claim, { current }: KeyItem): Observation | undefined {
+export function planWith(claim: Claim, spec: TableSpec | undefined): Plan {
+  return spec ? withTable(planForClaim(claim), spec) : planForClaim(claim);
+}
+
+/** Where a pin's rows were checked, the name of the result. */
+export function tableOf({ key, file, table }: Pin): TableOfVersion | undefined {
+  return file?.measurement && table !== undefined ? { key, version: file.version, table } : undefined;
+}
+
+function observationOf(plan: Plan, { current }: KeyItem): Observation | undefined {
   if (!current) return { kind: "absent" };
   if (current.unreadable) return { kind: "unreadable", cause: current.unreadable };
   const { measurement } = current;
-  return measurement && answers(measurement, planForClaim(claim)) ? { kind: "measured", measurement } : undefined;
+  return measurement && answers(measurement, plan) ? { kind: "measured", measurement } : undefined;
 }
 
 /**
@@ -122,10 +139,10 @@ function isAwaited(
 }
 
 /** With no digest claimed, yesterday's file would pass for today's if today's never came. */
-function staleness(claim: Claim, item: KeyItem, { delivery, manifest, waitMs }: PinContext): Finding[] {
+function staleness(claim: Claim, item: KeyItem, { delivery, manifest, contract }: PinContext): Finding[] {
   const release = releaseOfCurrent(item);
   if (!release || !item.current) return [];
-  const cameWithManifest = item.current.arrivedAt >= manifest.arrivedAt - waitMs;
+  const cameWithManifest = item.current.arrivedAt >= manifest.arrivedAt - contract.delivery.waitMs;
   const wentOutHere = release.version === item.current.version && deliveryOfRevision(release.revision) === delivery;
   if (cameWithManifest && !wentOutHere) return [];
   return [
@@ -138,10 +155,11 @@ function staleness(claim: Claim, item: KeyItem, { delivery, manifest, waitMs }: 
 }
 
 /** A manifest with no digests must not let out a file that the checksum list beside it shows to be damaged. */
-function contest({ path: file }: Claim, { current, listedBy }: KeyItem, { manifest, waitMs }: PinContext): Finding[] {
+function contest({ path: file }: Claim, { current, listedBy }: KeyItem, { manifest, contract }: PinContext): Finding[] {
   const measurement = current?.measurement;
   const contested = listedBy.some(({ at, digests }) => {
-    if (!measurement || at < manifest.arrivedAt - waitMs || Object.keys(digests).length === 0) return false;
+    if (!measurement || at < manifest.arrivedAt - contract.delivery.waitMs || Object.keys(digests).length === 0)
+      return false;
     return !digestsMatch({ path: file, digests }, measurement);
   });
   if (!contested) return [];

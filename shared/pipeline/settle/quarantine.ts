@@ -1,4 +1,5 @@
-import { z } from "zod";
+import { Buffer } from "node:buffer";
+import type { z } from "zod";
 import { Report } from "../../../events/documents.ts";
 import { inParallel } from "../../async/in-parallel.ts";
 import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
@@ -6,23 +7,22 @@ import type { PhaseNamed } from "../../ledger/items/phase.ts";
 import { Finding } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
 import { appendPage, entriesOf, readPage } from "../pages.ts";
-import { quarantineKey, reportKey } from "../places.ts";
+import { failingRowsKey, quarantineKey, reportKey } from "../places.ts";
 import { refetchUrl } from "../refetch/target.ts";
+import { loadResult } from "../tables.ts";
 import { noteJudged } from "../trail.ts";
 import type { Commit } from "./commit.ts";
-import { judgedPart, manifestPart, picked, putDocument } from "./documents.ts";
+import { findingsOf, judgedPart, manifestPart, putDocument } from "./documents.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
 import { closeMended, joinIncident, stopRefetching } from "./incidents.ts";
 import { listingOf, retimed, withListing } from "./listings.ts";
-import { fails, isStale, Pin, sightingsOf } from "./pin.ts";
+import { fails, isStale, Pin, sightingsOf, tableOf } from "./pin.ts";
 import { launchRefetch } from "./supervise-refetch.ts";
 import { summaryOf } from "./tally.ts";
 
 type Quarantining = PhaseNamed<"quarantining">;
 
-/** One file's part of the report. */
-const ReportEntry = z.object({ findings: z.array(Finding), failed: Report.shape.failedFiles.element.optional() });
-type ReportEntry = z.infer<typeof ReportEntry>;
+const FailedFile = Report.shape.failedFiles.element;
 
 /** Copies the failing files of one page to quarantine. After the last come the report, the incident and the alert. */
 export async function quarantinePage(held: HeldDelivery, phase: Quarantining): Promise<void> {
@@ -30,11 +30,9 @@ export async function quarantinePage(held: HeldDelivery, phase: Quarantining): P
   if (phase.entries.pages === phase.judgement.pins.pages) return conclude(held, phase);
 
   const pins = await readPage(gate, phase.judgement.pins, Pin, phase.entries.pages);
-  const entries = await inParallel(
-    pins.filter(({ findings }) => findings.length > 0),
-    gate.tuning.concurrency,
-    (pin) => reportEntry(held, pin),
-  );
+  const blamed = await blamedPaths(held, phase);
+  const failing = pins.filter((pin) => fails(pin) || blamed.has(pin.claim.path));
+  const entries = await inParallel(failing, gate.tuning.concurrency, (pin) => setAside(held, pin));
   await gate.ledger.keys.updateEach(
     pins,
     ({ key }) => key,
@@ -43,17 +41,42 @@ export async function quarantinePage(held: HeldDelivery, phase: Quarantining): P
         quarantined(held, item, pin),
   );
   await noteJudged(gate, sightingsOf(pins), revision);
-  const refetchable = phase.refetchable || (await anyRefetchable(held, pins));
-  const { list } = await appendPage(gate, phase.entries, ReportEntry, entries);
+  const refetchable = phase.refetchable || (await anyRefetchable(held, pins.filter(fails)));
+  const { list } = await appendPage(gate, phase.entries, FailedFile, entries);
   held.enter({ ...phase, entries: list, refetchable });
 }
 
-async function reportEntry(held: HeldDelivery, pin: Pin): Promise<ReportEntry> {
-  const { key, file, findings } = pin;
-  if (!fails(pin)) return { findings };
-  const copy = file ? await copyToQuarantine(held, key, file) : undefined;
-  const failed = { key, landingVersion: file?.version, size: file?.size, digests: file?.measurement?.digests, copy };
-  return { findings, failed };
+/** The files that a rule on the delivery as a whole fails, such as a foreign key. */
+async function blamedPaths({ gate }: HeldDelivery, { judgement }: Quarantining): Promise<Set<string | undefined>> {
+  const paths = new Set<string | undefined>();
+  for await (const { action, file } of entriesOf(gate, judgement.ownFindings, Finding)) {
+    if (action === "quarantine") paths.add(file);
+  }
+  return paths;
+}
+
+async function setAside(held: HeldDelivery, pin: Pin): Promise<z.infer<typeof FailedFile>> {
+  const { key, file } = pin;
+  if (!file) return { key };
+  const { version: landingVersion, size, measurement } = file;
+  const copy = await copyToQuarantine(held, key, file);
+  return {
+    key,
+    landingVersion,
+    size,
+    digests: measurement?.digests,
+    copy,
+    failingRows: await putFailingRows(held, pin),
+  };
+}
+
+async function putFailingRows({ gate, revision }: HeldDelivery, pin: Pin): Promise<string | undefined> {
+  const table = tableOf(pin);
+  const rows = table && (await loadResult(gate, table)).failingRows;
+  if (!rows) return undefined;
+  const key = failingRowsKey(revision, pin.key);
+  await gate.store.put({ bucket: gate.buckets.quarantine, key }, Buffer.from(rows), { contentType: "text/csv" });
+  return key;
 }
 
 /** Gives the copy's key, or undefined when the version can no longer be read. */
@@ -80,7 +103,8 @@ function quarantined(held: HeldDelivery, item: KeyItem, pin: Pin): KeyItem {
   // A stale file is mended by being sent again, even unchanged, so its content must not count as judged here.
   const judged = isStale(pin) ? undefined : content;
   let next = item;
-  if (manifest) next = withListing(next, { ...listingOf(held.id, manifest, claim), judged });
+  const plan = item.listedBy.find(({ delivery }) => delivery === held.id)?.plan ?? { algorithms: [] };
+  if (manifest) next = withListing(next, { ...listingOf(held.id, manifest, claim, plan), judged });
   if (file && item.quarantined?.content !== content)
     next = { ...next, quarantined: { revision: held.revision, content } };
   return retimed(next, file?.version, held.gate.now());
@@ -142,7 +166,6 @@ function handOverRefetch(commit: Commit, incident: string, refetchable: boolean)
 async function writeReport(held: HeldDelivery, { judgement, entries }: Quarantining) {
   const { gate } = held;
   const { manifest } = held.progress;
-  const reported = () => entriesOf(gate, entries, ReportEntry);
   const name = { bucket: gate.buckets.quarantine, key: reportKey(held.revision) };
   await putDocument(gate, name, {
     ...judgedPart(held, judgement),
@@ -151,8 +174,8 @@ async function writeReport(held: HeldDelivery, { judgement, entries }: Quarantin
       : null,
     summary: summaryOf(judgement),
     fileCount: judgement.pins.count,
-    findings: picked(reported(), ({ findings }) => findings, judgement.ownFindings),
-    failedFiles: picked(reported(), ({ failed }) => (failed ? [failed] : [])),
+    findings: findingsOf(held, judgement),
+    failedFiles: entriesOf(gate, entries, FailedFile),
   });
   return name;
 }

@@ -1,15 +1,15 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { Receipt } from "../../../events/documents.ts";
 import { inParallel } from "../../async/in-parallel.ts";
-import { deliveryOfFolder, deliveryOfRevision } from "../../ledger/ids.ts";
+import { deliveryOfFolder, deliveryOfManifest, deliveryOfRevision } from "../../ledger/ids.ts";
 import { ARCHIVED, type KeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
 import { folderOf } from "../../manifest/paths.ts";
 import { countFor } from "../../measure/measurement.ts";
-import { Finding } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
 import { observe, requestInspection } from "../observe.ts";
 import { appendPage, readPage } from "../pages.ts";
+import { roleOf } from "../role.ts";
 import { noteJudged } from "../trail.ts";
 import { wakeDelivery } from "../wake.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
@@ -18,7 +18,7 @@ import { Pin, sightingsOf } from "./pin.ts";
 import { copyToVerified, showNewest, takeBack, withRelease } from "./plain-keys.ts";
 
 /** One file's part of the receipt. */
-export const Copy = z.object({ file: Receipt.shape.files.element, findings: z.array(Finding) });
+export const Copy = Receipt.shape.files.element;
 type Copy = z.infer<typeof Copy>;
 
 /** Copies one page of a revision that has passed as a whole. The receipt comes after the last. */
@@ -38,7 +38,8 @@ export async function copyPage(held: HeldDelivery, phase: PhaseNamed<"copying">)
     ({ key }) => key,
     (pin) => (item) => item && released(held, item, pin),
   );
-  const payload = pins.filter(({ claim }) => claim.role !== "control");
+  // A contract can waive a missing file, which then has nothing to copy.
+  const payload = pins.filter(({ claim, file }) => file && claim.role !== "control");
   const copies = await inParallel(payload, gate.tuning.concurrency, (pin) => copy(held, pin));
   const gone = payload.find((_, index) => !copies[index]);
   if (gone) {
@@ -50,7 +51,7 @@ export async function copyPage(held: HeldDelivery, phase: PhaseNamed<"copying">)
     payload.map(({ key, file }) => ({ key, version: file?.version })),
   );
   await noteJudged(gate, sightingsOf(pins), revision);
-  await wakeFoldersThatHeld(held, items);
+  await wakeThoseMended(held, items);
   const { list } = await appendPage(
     gate,
     phase.copies,
@@ -95,17 +96,17 @@ function released(held: HeldDelivery, item: KeyItem, { claim, file, content }: P
 }
 
 /** Undefined when the pinned version can no longer be read. */
-async function copy(held: HeldDelivery, { key, claim, file, findings }: Pin): Promise<Copy | undefined> {
+async function copy(held: HeldDelivery, { key, claim, file, table }: Pin): Promise<Copy | undefined> {
   const { gate } = held;
   if (!file?.measurement) throw new Error(`${key} passed in ${held.revision} without a measurement.`);
   const { size, digests } = file.measurement;
-  const count = countFor(claim, file.measurement);
+  const count = countFor(claim, file.measurement, table);
   const records = count && "records" in count ? count.records : undefined;
   const claimed = (["size", "records"] as const).filter((field) => claim[field] !== undefined);
-  const checks = [...Object.keys(claim.digests), ...claimed];
+  const checks = [...[...Object.keys(claim.digests), ...claimed], ...(table === undefined ? [] : ["rows"])];
   try {
     const version = await copyToVerified(gate, key, file);
-    return { file: { key, version, landingVersion: file.version, size, digests, records, checks }, findings };
+    return { key, version, landingVersion: file.version, size, digests, records, checks };
   } catch (error) {
     if (error instanceof VersionGoneError) return undefined;
     if (!(error instanceof ArchivedError)) throw error;
@@ -118,11 +119,14 @@ async function copy(held: HeldDelivery, { key, claim, file, findings }: Pin): Pr
   }
 }
 
-/** Files that were quarantined as unlisted are mended by the manifest that comes late. */
-async function wakeFoldersThatHeld({ gate }: HeldDelivery, items: readonly (KeyItem | undefined)[]): Promise<void> {
-  const folders = items.flatMap((item) => {
-    const holder = item?.quarantined && deliveryOfRevision(item.quarantined.revision);
-    return item && holder === deliveryOfFolder(folderOf(item.key)) ? holder : [];
+/** A manifest that comes late mends the files that were quarantined as unlisted, or were taken for manifests. */
+async function wakeThoseMended({ gate, id }: HeldDelivery, items: readonly (KeyItem | undefined)[]): Promise<void> {
+  const deliveries = items.flatMap((item) => {
+    if (!item) return [];
+    if (roleOf(gate, item.key).kind === "manifest") return deliveryOfManifest(item.key);
+    const holder = item.quarantined && deliveryOfRevision(item.quarantined.revision);
+    return holder === deliveryOfFolder(folderOf(item.key)) ? holder : [];
   });
-  await inParallel([...new Set(folders)], gate.tuning.concurrency, (folder) => wakeDelivery(gate, folder));
+  const others = [...new Set(deliveries)].filter((delivery) => delivery !== id);
+  await inParallel(others, gate.tuning.concurrency, (delivery) => wakeDelivery(gate, delivery));
 }

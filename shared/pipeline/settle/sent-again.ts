@@ -10,9 +10,11 @@ import { Copy } from "./release.ts";
  * Then a producer has only retried its upload, and a second event would make consumers load the data twice.
  */
 export async function isSentAgain(
-  { gate, progress }: HeldDelivery,
+  { gate, progress, source }: HeldDelivery,
   read: ReadManifest & { print: string },
 ): Promise<boolean> {
+  // A contract that watches for repeats wants to judge each one.
+  if (source.contract.rules.some(({ check }) => check === "repeated-content")) return false;
   const { manifest, lastReleased } = progress;
   if (!lastReleased || manifest?.generation !== lastReleased.manifest) return false;
   if (manifest.sha256 !== read.sha256 || manifest.print !== read.print || verdictOf(read.findings) === "fail")
@@ -25,12 +27,10 @@ export async function isSentAgain(
   );
   for (let page = 0; page < lastReleased.copies.pages; page++) {
     const copies = await readPage(gate, lastReleased.copies, Copy, page);
-    const items = await gate.ledger.keys.getMany(copies.map(({ file }) => file.key));
-    const isShown = items.every(
-      (item, index) => item && wantedOf(item)?.content === copies[index]?.file.digests.sha256,
-    );
+    const items = await gate.ledger.keys.getMany(copies.map(({ key }) => key));
+    const isShown = items.every((item, index) => item && wantedOf(item)?.content === copies[index]?.digests.sha256);
     if (!isShown) return false;
-    for (const { file } of copies) {
+    for (const file of copies) {
       const claimed = Object.values(tags.get(file.key) ?? {});
       if (claimed.every((digest) => Object.values(file.digests).includes(digest))) tags.delete(file.key);
     }

@@ -39,9 +39,11 @@ export async function nextRefetchCheck({ gate, progress: { refetch } }: HeldDeli
 }
 
 function aliveUntil(gate: Gate, { launch, launchedAt }: Refetch, status: RefetchStatus | undefined): number {
-  const sign =
-    status?.launch === launch ? status : { seenAt: launchedAt, aliveUntil: launchedAt + gate.tuning.retryMs };
-  return sign.seenAt < gate.restartedAt ? 0 : sign.aliveUntil;
+  const signs = [
+    { seenAt: launchedAt, aliveUntil: launchedAt + gate.tuning.retryMs },
+    ...(status?.launch === launch ? [status] : []),
+  ];
+  return Math.max(...signs.map((sign) => (sign.seenAt < gate.restartedAt ? 0 : sign.aliveUntil)));
 }
 
 async function actOnResult(held: HeldDelivery, refetch: Refetch, gaveUp: string | undefined): Promise<void> {

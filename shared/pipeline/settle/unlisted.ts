@@ -10,7 +10,8 @@ import { isLive } from "../wake.ts";
 import type { HeldDelivery, Rest } from "./held-delivery.ts";
 import { listed, unreadManifests } from "./landing-folder.ts";
 import { appendPins, fileOf, type Pin } from "./pin.ts";
-import { addToTally, recordJudgement, startTally } from "./tally.ts";
+import { addToTally, startTally } from "./tally.ts";
+import { recordVerdict, verdictOfPins } from "./verdict.ts";
 
 /** Any more go into the next revision. */
 const MAX_FILES = 10_000;
@@ -83,11 +84,11 @@ async function judge(held: HeldDelivery, strays: readonly Stray[]): Promise<void
     return { key: item.key, claim: { path, digests: {} }, ...pinned, findings, awaited: false, repeat: false };
   });
   const empty = emptyList(gate, held.id, "pins");
-  const tally = addToTally(startTally(empty, []), (await appendPins(gate, empty, pins)).list, pins);
+  const tally = addToTally(startTally(empty), (await appendPins(gate, empty, pins)).list, pins);
   await held.commit((commit) => {
     commit.progress.source = { name: source.name, prefix: source.prefix };
     commit.openRevision(pins.length);
-    const judgement = recordJudgement(commit, tally, at, source.contractVersion);
+    const judgement = recordVerdict(commit, verdictOfPins(held, tally, at));
     const entries = emptyList(gate, held.id, "report");
     commit.progress.phase = { name: "quarantining", judgement, entries, refetchable: false };
   });

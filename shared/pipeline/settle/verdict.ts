@@ -1,0 +1,111 @@
+import type { Contract } from "../../contract/contract.ts";
+import type { PastRelease } from "../../history/profile.ts";
+import type { Judgement, Tally } from "../../ledger/items/phase.ts";
+import type { Basis, LedgerRecord } from "../../ledger/items/record.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { Correction } from "../../rules/correction.ts";
+import { Finding } from "../../rules/finding.ts";
+import { checksRun, historyNeeded, judgeDelivery } from "../../rules/judge-delivery.ts";
+import { judgePayload } from "../../rules/judge-payload.ts";
+import { tuned } from "../../rules/tune.ts";
+import { appendAll, emptyList, entriesOf } from "../pages.ts";
+import { loadResult } from "../tables.ts";
+import type { Commit } from "./commit.ts";
+import { detailsOf } from "./details.ts";
+import { manifestPart } from "./documents.ts";
+import type { HeldDelivery } from "./held-delivery.ts";
+import { Pin, tableOf } from "./pin.ts";
+import { fitting, summaryOf, withOwnFindings } from "./tally.ts";
+
+/** A judgement that has yet to be recorded, and what else its record will hold. */
+export interface Verdict {
+  readonly judgement: Omit<Judgement, "record">;
+  readonly noted: Pick<LedgerRecord, "metadata" | "corrections" | "basis">;
+}
+
+/** The verdict on files that have no manifest, and so no rules on them as a whole. */
+export function verdictOfPins(held: HeldDelivery, tally: Tally, at: number): Verdict {
+  const { gate, id, source } = held;
+  const lists = { ownFindings: emptyList(gate, id, "findings"), corrections: emptyList(gate, id, "corrections") };
+  const times = { at: Math.max(at, tally.lastChangeAt), contractVersion: source.contractVersion };
+  return { judgement: { ...tally, ...lists, ...times, rules: [] }, noted: {} };
+}
+
+/** Adds to the pinned files' findings those of the manifest, and of the rules on a delivery as a whole. */
+export async function verdictOfDelivery(held: HeldDelivery, tally: Tally, at: number): Promise<Verdict> {
+  const { gate, manifest } = held;
+  const { contract } = held.source;
+  const { name, prefix } = held.progress.source;
+  const path = manifest.key.slice(prefix.length);
+  const basis: Basis = {
+    prefix,
+    arrivedAt: Math.max(manifest.arrivedAt, tally.lastChangeAt),
+    logPosition: await gate.ledger.releaseLog.end(name),
+    details: manifest.details,
+    findings: [...manifest.findings, ...(manifest.payload ? judgePayload(path, manifest.payload, tally.payload) : [])],
+  };
+  async function* files() {
+    for await (const pin of entriesOf(gate, tally.pins, Pin)) {
+      const table = tableOf(pin);
+      const { claim, file } = pin;
+      if (!claim.role) yield { claim, measurement: file?.measurement, table: table && (() => loadResult(gate, table)) };
+    }
+  }
+  // A manifest that could not be read has nothing to hold to the rules.
+  const whole =
+    manifest.claims.count === 0
+      ? undefined
+      : await judgeDelivery({
+          manifest: { path, format: manifest.format, ...(await held.once(detailsOf)) },
+          files,
+          contract,
+          arrivedAt: basis.arrivedAt,
+          history: await historyOf(gate.ledger, name, basis.logPosition, contract),
+        });
+
+  const findings = tuned([...basis.findings, ...(whole?.findings ?? [])], contract);
+  const corrections = whole?.corrections ?? [];
+  const { judgement } = verdictOfPins(held, withOwnFindings(tally, findings), at);
+  return {
+    judgement: {
+      ...judgement,
+      ownFindings: (await appendAll(gate, judgement.ownFindings, Finding, findings)).list,
+      corrections: (await appendAll(gate, judgement.corrections, Correction, corrections)).list,
+      rules: whole ? checksRun(contract) : [],
+      profile: whole?.profile,
+    },
+    noted: {
+      metadata: manifest.metadata,
+      corrections: corrections.length > 0 ? fitting(corrections) : undefined,
+      basis,
+    },
+  };
+}
+
+/** The releases that a contract's rules compare with, newest first. */
+export async function historyOf(
+  ledger: Ledger,
+  source: string,
+  position: number,
+  contract: Contract,
+): Promise<PastRelease[]> {
+  const releases = await ledger.releaseLog.upTo(source, position, historyNeeded(contract));
+  return releases.flatMap(({ id, at, profile }) => (profile ? { id, at: Date.parse(at), profile } : []));
+}
+
+/** Writes the verdict into the ledger, before anything is done about it. */
+export function recordVerdict(commit: Commit, { judgement, noted }: Verdict): Judgement {
+  const { manifest } = commit.progress;
+  const { contractVersion, pins, findings, findingCount } = judgement;
+  const failed = judgement.verdict === "fail";
+  const record = commit.record({
+    id: commit.revision,
+    outcome: failed ? "failed" : "passed",
+    summary: summaryOf(judgement),
+    manifest: manifest ? manifestPart(manifest) : null,
+    ...{ contractVersion, files: pins, findings, findingCount, ...noted },
+  });
+  const doing = failed ? "Being quarantined." : "Being released.";
+  commit.show(commit.revision, "checking", doing, { judgement: record.sequence });
+  return { ...judgement, record };
+}
