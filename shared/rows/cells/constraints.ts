@@ -50,7 +50,7 @@ export class Constraints {
     if (members && SCALES[field.type]) {
       const values = members.map((member) => statedValue(field, cellType, "enum", member));
       this.#values = new Set(values.map(({ exact, number }) => exact ?? number));
-    } else if (members) this.#texts = new ByteSet(members.map(String));
+    } else if (members) this.#texts = new ByteSet(members.map(String).flatMap(withEitherAccents));
     if ((minLength ?? maxLength) !== undefined) this.#length = { least: minLength ?? 0, most: maxLength ?? 2 ** 30 };
     if (this.#length && this.#length.least > this.#length.most) throw new Error("minLength is above maxLength.");
 
@@ -87,6 +87,11 @@ export class Constraints {
   #brokenBound(value: Value): Bound | undefined {
     return this.#bounds.find((bound) => !isWithin(value, bound));
   }
+}
+
+/** Some systems, macOS among them, store an accent apart from its letter. */
+function withEitherAccents(text: string): string[] {
+  return [...new Set([text, text.normalize("NFC"), text.normalize("NFD")])];
 }
 
 /** NaN is within no bound. */

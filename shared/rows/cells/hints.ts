@@ -25,6 +25,9 @@ export function hintFor(field: Field, check: string, text: string, passes: (text
   if (/^#(REF!|N\/A|VALUE!|DIV\/0!|NAME\?|NUM!|#+)$/.test(text)) return "it is a spreadsheet's error mark";
   if (/^\d(\.\d+)?E\+\d+$/.test(text) && check !== "range") return "a spreadsheet has rounded it to an exponent";
   if (/[ÃÂ][\u0080-¿]|â€|\ufffd/.test(text)) return "its letters look garbled: check the encoding, and state it";
+  if (passes(text.normalize("NFC"))) return "its accents are stored apart from their letters: have it saved as NFC";
+  if (passes(text.normalize("NFKC"))) return "it has full-width or other look-alike characters";
+  if (/^(grand |sub)?(total|sum)s?:?$/i.test(text)) return "if it starts a row of totals, declare that as the trailer";
   if (NULL_WORDS.test(text)) return "if it stands for no value, list it in missingValues";
   if (check === "type") return typeHint(field, text);
   if (check === "range") return undefined;

@@ -7,6 +7,16 @@ import { RowBuilder } from "./row-builder.ts";
 import { spellBoolean, spellNumber } from "./spelling.ts";
 
 const MAX_KEYS = 4096;
+/** Asked only of a line that is not JSON. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^(\/\/|\/\*|#)/, "it is a comment"],
+  [/^```/, "it is a Markdown code fence"],
+  [/^\{\s*'/, "it has single quotes"],
+  [/":\s*(NaN|-?Infinity)\s*[,}]/, "it has NaN or Infinity, which JSON does not allow"],
+  [/\},$|,\s*[}\]]/, "it has a trailing comma"],
+  [/\}\s*\{/, "it has several objects"],
+  [/^\{.*[^}]$/s, "it stops before the object ends"],
+];
 
 interface Column {
   readonly cell: number;
@@ -94,7 +104,8 @@ function holds(bytes: Buffer, start: number, end: number, expected: Buffer): boo
 
 function causeOf({ bytes, start, end, isUtf8 }: Line): string {
   if (!isUtf8) return BAD_BYTES;
-  return isJson(bytes.toString("utf8", start, end))
-    ? "is JSON, but not an object"
-    : "is not one whole, valid JSON object";
+  const text = bytes.toString("utf8", start, end).trim();
+  if (isJson(text)) return "is JSON, but not an object";
+  const slip = SLIPS.find(([sign]) => sign.test(text));
+  return `is not one valid JSON object${slip ? `: ${slip[1]}` : ""}`;
 }

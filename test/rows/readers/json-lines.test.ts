@@ -25,9 +25,26 @@ describe("JSON Lines", () => {
     expect(lines).toEqual([5]);
     expect(malformed).toEqual([
       { line: 1, cause: "is JSON, but not an object" },
-      { line: 3, cause: "is not one whole, valid JSON object" },
+      { line: 3, cause: "is not one valid JSON object: it has several objects" },
       { line: 4, cause: "has the same key twice" },
-      { line: 6, cause: "is not one whole, valid JSON object" },
+      { line: 6, cause: "is not one valid JSON object: it stops before the object ends" },
+    ]);
+  });
+
+  it.each([
+    ['{"a":NaN}', "NaN or Infinity"],
+    ['{"a":1,}', "trailing comma"],
+    ['{"a":1},', "trailing comma"],
+    ["{'a': 1}", "single quotes"],
+    ["// exported today", "comment"],
+    ["```jsonl", "code fence"],
+  ])("says what is wrong with %s", (line, cause) => {
+    expect(read(line).malformed).toEqual([{ line: 1, cause: expect.stringContaining(cause) }]);
+  });
+
+  it("does not read past bytes that its encoding has no letter for", () => {
+    expect(read(Buffer.from('{"a":"café"}', "latin1")).malformed).toMatchObject([
+      { cause: expect.stringContaining("encoding") },
     ]);
   });
 
