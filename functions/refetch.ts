@@ -13,7 +13,7 @@ const Task = z.discriminatedUnion("task", [
 export function refetchHandler(runtime: Runtime): Handler<unknown, RefetchProgress> {
   return async (event, invocation) => {
     const input = Task.parse(event);
-    const gate = runtime.gate(invocation);
+    const gate = await runtime.gate(invocation);
     switch (input.task) {
       case "fetch":
         return refetchRound(gate, input.run);

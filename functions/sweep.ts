@@ -5,7 +5,7 @@ import type { Runtime } from "./runtime/runtime.ts";
 
 export function sweepHandler(runtime: Runtime): Handler<unknown, { lapEnded: boolean }> {
   return async (_tick, invocation) => {
-    const gate = runtime.gate(invocation);
+    const gate = await runtime.gate(invocation);
     const lap = await sweep(gate);
     await noteSweep(gate);
     return lap;

@@ -3,16 +3,17 @@ import path from "node:path";
 import { Stage } from "aws-cdk-lib";
 import { Code } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
-import { SHIPPED_CONTRACTS_FILE, type ShippedContracts } from "../functions/runtime/shipped-contracts.ts";
+import { DEPLOYMENT_FILE } from "../functions/runtime/deployment-file.ts";
+import type { Deployment } from "../shared/registry/deployment.ts";
 import { builtPath } from "./built-path.ts";
 
 /** A function's ready-made bundle with the contracts beside it, so that synthesis needs no bundler and no Docker. */
-export function functionCode(scope: Construct, name: string, contracts: ShippedContracts): Code {
+export function functionCode(scope: Construct, name: string, deployment: Deployment): Code {
   const stage = Stage.of(scope);
   if (!stage) throw new Error("Smartrun must be in a stack that belongs to an App.");
   const folder = path.resolve(stage.outdir, `smartrun.${scope.node.addr}`, name);
   rmSync(folder, { recursive: true, force: true });
   cpSync(builtPath(`functions/${name}`), folder, { recursive: true });
-  writeFileSync(path.join(folder, SHIPPED_CONTRACTS_FILE), JSON.stringify(contracts));
+  writeFileSync(path.join(folder, DEPLOYMENT_FILE), JSON.stringify(deployment));
   return Code.fromAsset(folder);
 }

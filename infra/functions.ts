@@ -7,11 +7,12 @@ import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
 import type { EnvironmentVariables } from "../functions/runtime/environment.ts";
-import type { ShippedContracts } from "../functions/runtime/shipped-contracts.ts";
+import type { Deployment } from "../shared/registry/deployment.ts";
 import { functionCode } from "./function-code.ts";
 import { logGroup } from "./logs.ts";
 import {
   allow,
+  contractPermissions,
   inspectPermissions,
   type Resources,
   refetchPermissions,
@@ -27,7 +28,7 @@ const ONE_CORE_MB = 1769;
 const LONGEST_RUN = Duration.minutes(15);
 
 interface FunctionsProps extends Resources {
-  readonly contracts: ShippedContracts;
+  readonly deployment: Deployment;
   readonly allowPrivateOrigins: boolean;
 }
 
@@ -83,6 +84,7 @@ export class Functions extends Construct {
       memorySize: 512,
       timeout: Duration.minutes(5),
       permissions: sweepPermissions(props),
+      environment: { UPDATED_FIRST: "true" },
     });
     new Rule(this, "SweepSchedule", {
       schedule: Schedule.rate(Duration.minutes(1)),
@@ -92,13 +94,15 @@ export class Functions extends Construct {
 
     this.review = this.#function("Review", {
       description: "Answers the review API",
-      memorySize: 1024,
+      // A replay can read files again.
+      memorySize: ONE_CORE_MB,
       // The HTTP API gives up after 30.
       timeout: Duration.seconds(29),
       permissions: reviewPermissions(props),
     });
 
     this.chained = [inspect, settle, refetch];
+    for (const other of [...this.chained, this.review]) other.node.addDependency(sweep);
     this.all = [...this.chained, sweep, this.review];
     this.refetchWorkflow = stateMachine;
   }
@@ -111,13 +115,13 @@ export class Functions extends Construct {
       ...sizing,
       runtime: Runtime.NODEJS_24_X,
       architecture: Architecture.ARM_64,
-      code: functionCode(this, name, this.#props.contracts),
+      code: functionCode(this, name, this.#props.deployment),
       handler: "index.handler",
       logGroup: logs,
       role: sealedRole(this, `${id}Role`, {
         service: "lambda.amazonaws.com",
         policyName: name,
-        statements: [writeLogs, ...permissions],
+        statements: [writeLogs, ...contractPermissions(this.#props), ...permissions],
       }),
       environment: {
         ...resourceNames(Stack.of(this), this.#props),

@@ -8,6 +8,7 @@ import { RECEIPTS_PREFIX } from "../shared/contract/contract.ts";
 import { CANARY } from "../shared/contract/sources.ts";
 import type { IndexName } from "../shared/ledger/table.ts";
 import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
+import { CONTRACTS_PREFIX } from "../shared/registry/contract-store.ts";
 import type { Buckets } from "./buckets.ts";
 import type { Queues } from "./queues.ts";
 
@@ -17,10 +18,22 @@ export interface Resources {
   readonly table: ITable;
 }
 
+/** For every function: each reads the current contracts, and the first to run registers those of its deployment. */
+export function contractPermissions({ buckets, table }: Resources): PolicyStatement[] {
+  const contracts = buckets.work.arnForObjects(`${CONTRACTS_PREFIX}*`);
+  return [
+    allow(["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject"], [contracts]),
+    allow(["s3:ListBucket"], [buckets.work.bucketArn]),
+    onTable(table, "GetItem", "PutItem"),
+  ];
+}
+
 export function inspectPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
   return [
     consume(queues.arrivals),
-    ...read(buckets.landing),
+    ...read(buckets.landing, buckets.work),
+    write(buckets.work, "tables/"),
+    write(buckets.work, "specs/"),
     onTable(table, "GetItem", "PutItem"),
     sendTo(queues.settle),
   ];
@@ -61,7 +74,10 @@ export function refetchPermissions({ buckets, queues, table }: Resources): Polic
 
 export function reviewPermissions({ buckets, table }: Resources): PolicyStatement[] {
   return [
-    ...read(buckets.quarantine),
+    ...read(buckets.quarantine, buckets.work),
+    // For a replay that reads files again.
+    allow(["s3:GetObjectVersion"], objectsIn([buckets.landing])),
+    allow(["s3:ListBucket"], [buckets.landing.bucketArn]),
     onTable(table, "GetItem", "BatchGetItem", "Query"),
     queryIndexes(table, "byTime", "bySource", "byState"),
   ];
@@ -101,8 +117,8 @@ function listVersions(bucket: IBucket): PolicyStatement {
   return allow(["s3:ListBucketVersions"], [bucket.bucketArn]);
 }
 
-function write(bucket: IBucket): PolicyStatement {
-  return allow(["s3:PutObject"], objectsIn([bucket]));
+function write(bucket: IBucket, prefix = ""): PolicyStatement {
+  return allow(["s3:PutObject"], [bucket.arnForObjects(`${prefix}*`)]);
 }
 
 function writeInParts(...buckets: IBucket[]): PolicyStatement {

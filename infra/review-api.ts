@@ -10,10 +10,10 @@ import {
 import { HttpIamAuthorizer } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import type { Metric } from "aws-cdk-lib/aws-cloudwatch";
-import type { Grant, IGrantable } from "aws-cdk-lib/aws-iam";
+import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { Construct } from "constructs";
-import { VIEWER_ROUTE } from "../functions/runtime/review-route.ts";
+import { ADMIN_ROUTE, VIEWER_ROUTE } from "../functions/runtime/review-route.ts";
 import { logGroup } from "./logs.ts";
 
 const WHO_ASKED_WHAT = JSON.stringify({
@@ -29,6 +29,7 @@ export class ReviewApi extends Construct {
   readonly viewerUrl: string;
   readonly serverErrors: Metric;
   readonly #viewerRoute: HttpRoute;
+  readonly #contractRoutes: string;
 
   constructor(scope: Construct, id: string, { review }: { readonly review: IFunction }) {
     super(scope, id);
@@ -48,11 +49,22 @@ export class ReviewApi extends Construct {
       integration: new HttpLambdaIntegration("Review", review),
       authorizer: new HttpIamAuthorizer(),
     });
+    new HttpRoute(this, "Admin", {
+      httpApi,
+      routeKey: HttpRouteKey.with(`${ADMIN_ROUTE}/{proxy+}`, HttpMethod.POST),
+      integration: new HttpLambdaIntegration("ReviewAsAdmin", review),
+      authorizer: new HttpIamAuthorizer(),
+    });
+    this.#contractRoutes = httpApi.arnForExecuteApi(HttpMethod.POST, `${ADMIN_ROUTE}/api/contracts/*`);
     this.serverErrors = httpApi.metricServerError();
     this.viewerUrl = `${httpApi.apiEndpoint}${VIEWER_ROUTE}`;
   }
 
   grantView(principal: IGrantable): Grant {
     return this.#viewerRoute.grantInvoke(principal);
+  }
+
+  grantPublish(grantee: IGrantable): Grant {
+    return Grant.addToPrincipal({ grantee, actions: ["execute-api:Invoke"], resourceArns: [this.#contractRoutes] });
   }
 }

@@ -5,13 +5,12 @@ import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
-import { loadSources } from "../shared/contract/sources.ts";
 import { QUEUE_NAMES } from "../shared/messaging/messenger.ts";
-import { readContractFiles } from "../shared/storage/contract-files.ts";
 import { alarmTopic } from "./alarm-topic.ts";
 import { Alarms } from "./alarms.ts";
 import { Buckets } from "./buckets.ts";
 import { dashboard } from "./dashboard.ts";
+import { deploymentOf } from "./deployment.ts";
 import { Functions } from "./functions.ts";
 import { ledgerTable } from "./ledger-table.ts";
 import { acknowledgeNagRules } from "./nag.ts";
@@ -26,6 +25,20 @@ export interface SmartrunProps {
    * @default - no contracts: each top-level folder of the landing bucket is a source
    */
   readonly contractsDirectory?: string;
+
+  /**
+   * Who deploys. The ledger keeps it, unverified, for each contract that this deployment changes.
+   *
+   * @default - the context value `smartrun:deployedBy`, or else the ledger says that nobody was named
+   */
+  readonly deployedBy?: string;
+
+  /**
+   * Why, such as a commit's hash and subject. The ledger keeps it for each contract that this deployment changes.
+   *
+   * @default - the context value `smartrun:deployReason`, or else the ledger says that no reason was given
+   */
+  readonly deployReason?: string;
 
   /**
    * Whether re-fetch may ask a listed origin whose address is private.
@@ -59,18 +72,15 @@ export class Smartrun extends Construct {
 
   constructor(scope: Construct, id: string, props: SmartrunProps = {}) {
     super(scope, id);
-    const { contractsDirectory, allowPrivateOrigins = false, alarmEmail } = props;
-
-    const contracts = contractsDirectory === undefined ? [] : readContractFiles(contractsDirectory);
-    // A faulty contract must stop the deployment, not the deployed functions.
-    loadSources(contracts, { allowLoopback: false });
+    const { allowPrivateOrigins = false, alarmEmail } = props;
+    const deployment = deploymentOf(this, props);
 
     // Logical ids are made from these ids: renaming one would replace a resource that holds data.
     const queues = new Queues(this, "Queues");
     const buckets = new Buckets(this, "Buckets", { arrivals: queues.arrivals });
     const table = ledgerTable(this, "Ledger");
     this.#resources = { buckets, queues, table };
-    const functions = new Functions(this, "Functions", { ...this.#resources, contracts, allowPrivateOrigins });
+    const functions = new Functions(this, "Functions", { ...this.#resources, deployment, allowPrivateOrigins });
     this.#reviewApi = new ReviewApi(this, "ReviewApi", { review: functions.review });
 
     const watched = { queues, functions, reviewApi: this.#reviewApi };
@@ -114,6 +124,11 @@ export class Smartrun extends Construct {
       resourceArns: [Stack.of(this).stackId],
     });
     return this.#reviewApi.grantView(principal).combine(findApi);
+  }
+
+  /** Lets a principal run `smartrun contract publish` and `replay` for any source, and all that `grantView` allows. */
+  grantPublish(principal: IGrantable): Grant {
+    return this.grantView(principal).combine(this.#reviewApi.grantPublish(principal));
   }
 
   /** Lets a principal run `smartrun doctor` and `smartrun redrive`, and all that `grantView` allows. */

@@ -1,9 +1,12 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { createServer } from "node:http";
+import { unescape as percentDecoded } from "node:querystring";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { reviewApp } from "../functions/review.ts";
+import { LOCAL_NAME_HEADER } from "../functions/runtime/review-route.ts";
 import type { Runtime } from "../functions/runtime/runtime.ts";
+import { ActorName } from "../shared/registry/deployment.ts";
 import { close, isFromThisMachine, listen, type Service } from "./loopback.ts";
 
 const FRONT_PAGE = `<!doctype html>
@@ -23,7 +26,8 @@ interface ConsoleOptions {
 export async function startConsole({ port, token, runtime }: ConsoleOptions): Promise<Service> {
   const api = reviewApp(runtime, ({ req }) => {
     const offered = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "")?.[1];
-    return offered !== undefined && isSameSecret(offered, token) ? { name: "local" } : undefined;
+    const name = ActorName.safeParse(percentDecoded(req.header(LOCAL_NAME_HEADER) ?? "local")).data;
+    return name && offered !== undefined && isSameSecret(offered, token) ? { name, role: "admin" } : undefined;
   });
   const app = new Hono().get("/", (context) => context.html(FRONT_PAGE)).mount("/", api.fetch);
   const respond = getRequestListener(app.fetch, { overrideGlobalObjects: false });

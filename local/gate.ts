@@ -1,7 +1,8 @@
 import path from "node:path";
-import { type ContractFile, loadSources } from "../shared/contract/sources.ts";
 import { byQueue, type QueueName } from "../shared/messaging/messenger.ts";
 import { DEFAULT_TUNING, type Tuning } from "../shared/pipeline/gate.ts";
+import type { Deployment } from "../shared/registry/deployment.ts";
+import { checkDeployment } from "../shared/registry/registry.ts";
 import type { Telemetry } from "../shared/telemetry/telemetry.ts";
 import { Background } from "./background.ts";
 import { connectionTo, REGION } from "./connection.ts";
@@ -21,9 +22,9 @@ const TUNING: Tuning = { ...DEFAULT_TUNING, lapStretch: 20, retryMs: 30_000, lea
 const RETRY_SECONDS = { first: 1, longest: 2 };
 const STOP_GRACE_MS = 5000;
 
-export interface GateOptions {
+/** Each start is a deployment. */
+export interface GateOptions extends Deployment {
   readonly data: string;
-  readonly contracts: readonly ContractFile[];
   /** The console's. S3, SQS and DynamoDB take the next three. 0 picks free ports. */
   readonly port: number;
   readonly telemetry: Telemetry;
@@ -69,10 +70,11 @@ export async function startGate(options: GateOptions): Promise<RunningGate> {
 
 /** Each part goes into `opened` as soon as it is open, so that a failure half-way leaves nothing behind. */
 async function assemble(
-  { data: folder, contracts, port, telemetry, adaptHost }: GateOptions,
+  { data: folder, contracts, by, reason, port, telemetry, adaptHost }: GateOptions,
   opened: Closable[],
 ): Promise<Omit<RunningGate, "stop">> {
-  const sources = loadSources(contracts, { allowLoopback: true });
+  const deployment = { contracts, by, reason };
+  checkDeployment(deployment, { allowLoopback: true });
   const wiring = await readWiring();
   const data = await openDataFolder(folder);
   opened.push(data);
@@ -122,7 +124,7 @@ async function assemble(
         sqs: connectionTo(sqs.url, credentials),
         dynamodb: connectionTo(dynamodb.url, credentials),
       },
-      sources,
+      deployment,
       telemetry: background.telemetry,
       tuning: TUNING,
       allowLoopbackOrigins: true,
@@ -130,6 +132,7 @@ async function assemble(
       retrySeconds: RETRY_SECONDS,
     },
   });
+  await functions.registerDeployment();
   const review = functions.runtime("review");
   const consoleServer = await serve("the console", 0, (port) =>
     startConsole({ port, token: data.token, runtime: review }),

@@ -7,6 +7,7 @@ import { stopSignal } from "../../local/stop-signal.ts";
 import { readContractFiles } from "../../shared/storage/contract-files.ts";
 import { type Io, UsageError } from "../io.ts";
 import { shellWord } from "../review/shell-word.ts";
+import { parseName, parseReason } from "../review/statements.ts";
 import { printable } from "../terminal-text.ts";
 
 const DEFAULT_PORT = 7400;
@@ -24,6 +25,8 @@ credentials. What is released appears in DIR/verified/, and what fails in DIR/qu
 interface LocalOptions {
   readonly data: string;
   readonly contracts?: string;
+  readonly as?: string;
+  readonly reason?: string;
   readonly port: number;
   readonly json?: boolean;
 }
@@ -33,13 +36,15 @@ export function localCommand(io: Io): Command {
     .description("Run the whole gate on this machine, with no AWS account")
     .requiredOption("--data <dir>", "the folder that holds everything; it is made if need be", parseFolder)
     .option("--contracts <dir>", "a folder of contracts, read at the start", parseFolder)
+    .option("--as <name>", "who starts it; kept for each contract that has changed", parseName)
+    .option("--reason <text>", "why; kept for each contract that has changed", parseReason)
     .option("--port <n>", "the console's port, with three more after it; 0 picks free ones", parsePort, DEFAULT_PORT)
     .option("--json", "once ready, print what stack.json holds; progress goes to stderr")
     .addHelpText("after", EXAMPLES)
     .action((options: LocalOptions) => runGate(options, io));
 }
 
-async function runGate({ data, contracts, port, json }: LocalOptions, io: Io): Promise<void> {
+async function runGate({ data, contracts, as: by, reason, port, json }: LocalOptions, io: Io): Promise<void> {
   const print = json ? io.err : io.out;
   const stopRequested = stopSignal();
   // Imported late, so that other commands do not load the stand-ins.
@@ -47,6 +52,8 @@ async function runGate({ data, contracts, port, json }: LocalOptions, io: Io): P
   const gate = await startGate({
     data,
     port,
+    by,
+    reason,
     contracts: contracts === undefined ? [] : readContractFiles(contracts),
     telemetry: narration(print, io.colors),
   }).catch((cause: unknown) => {

@@ -61,10 +61,11 @@ function refetchSection({ refetch }: DeliveryDetail): string[] {
 
 function quarantineSection({ quarantine }: DeliveryDetail, place: Place): string[] {
   if (!quarantine) return [];
-  const { bucket, report, reportLost, copies, copyCount } = quarantine;
+  const { bucket, report, reportLost, copies, copyCount, failingRows } = quarantine;
   return [
     `report  ${place("quarantine", { bucket, key: report })}${reportLost ? " (deleted or changed since it was written)" : ""}`,
     ...copies.map(({ copy }) => `copy    ${place("quarantine", { bucket, key: copy })}`),
+    ...failingRows.map(({ rows }) => `rows    ${place("quarantine", { bucket, key: rows })}`),
     ...(copyCount > copies.length ? [`and ${counted(copyCount - copies.length, "more file")} in the report`] : []),
   ];
 }

@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import { ContractError } from "../../shared/contract/sources.ts";
+import { MAX_BODY_BYTES } from "../../shared/review/contract-responses.ts";
 import { ErrorResponse } from "../../shared/review/responses.ts";
 import { UsageError } from "../io.ts";
 import { printable } from "../terminal-text.ts";
@@ -16,10 +18,14 @@ function queryString(parameters: Parameters): string {
     .join("&");
 }
 
-async function get(connection: Connection, url: URL): Promise<{ status: number; body: unknown }> {
-  const headers = await connection.headersFor(url);
+async function exchange(connection: Connection, url: URL, body?: string): Promise<{ status: number; body: unknown }> {
+  const headers = await connection.headersFor(url, body);
+  const request =
+    body === undefined
+      ? { headers }
+      : { method: "POST", headers: { ...headers, "content-type": "application/json" }, body };
   try {
-    const response = await fetch(url, { headers, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetch(url, { ...request, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
     const isJson = response.headers.get("content-type")?.includes("json");
     return { status: response.status, body: await (isJson ? response.json() : response.text()) };
   } catch (cause) {
@@ -30,7 +36,7 @@ async function get(connection: Connection, url: URL): Promise<{ status: number; 
 }
 
 /** Asks the review API one question. `path` follows `/api`. */
-export async function ask<T>(
+export function ask<T>(
   connection: Connection,
   schema: z.ZodType<T>,
   path: string,
@@ -38,11 +44,27 @@ export async function ask<T>(
 ): Promise<T> {
   const url = new URL(`${connection.baseUrl}/api${path}`);
   url.search = queryString(parameters);
-  const { status, body } = await get(connection, url);
+  return answerTo(connection, schema, url);
+}
 
-  if (status === 401 || status === 403) throw new UsageError(connection.whenRefused);
+/** Sends the review API a request that only an admin may make. */
+export function submit<T>(connection: Connection, schema: z.ZodType<T>, path: string, request: object): Promise<T> {
+  const body = JSON.stringify(request);
+  if (Buffer.byteLength(body) > MAX_BODY_BYTES) {
+    throw new UsageError(
+      `This is more than the ${MAX_BODY_BYTES / 1024 ** 2} MiB that the review API takes in one request.`,
+    );
+  }
+  return answerTo(connection, schema, new URL(`${connection.adminUrl}/api${path}`), body);
+}
+
+async function answerTo<T>(connection: Connection, schema: z.ZodType<T>, url: URL, sent?: string): Promise<T> {
+  const { status, body } = await exchange(connection, url, sent);
+
+  if (status === 401 || status === 403) throw new UsageError(connection.whenRefused(url));
   if (status !== 200) {
     const refusal = ErrorResponse.safeParse(body);
+    if (refusal.data?.error.code === "contract-invalid") throw new ContractError(refusal.data.error.message);
     if (refusal.success) throw new UsageError(printable(refusal.data.error.message));
     throw new UsageError(`The review API at ${connection.baseUrl} answered ${status}. Check the gate's log.`);
   }

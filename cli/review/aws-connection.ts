@@ -1,5 +1,6 @@
 import { CloudFormationClient } from "@aws-sdk/client-cloudformation";
 import { SignatureV4 } from "@smithy/signature-v4";
+import { ADMIN_ROUTE, VIEWER_ROUTE } from "../../functions/runtime/review-route.ts";
 import type { Connection } from "./connection.ts";
 import { type StackOutputs, stackOutputs } from "./stack-outputs.ts";
 
@@ -11,16 +12,24 @@ export async function awsConnection(stack: string): Promise<Connection> {
 
 export function signedConnection(client: CloudFormationClient, output: StackOutputs): Connection {
   const baseUrl = output("ReviewApiUrl").replace(/\/$/, "");
+  const adminUrl = baseUrl.replace(VIEWER_ROUTE, ADMIN_ROUTE);
   const { credentials, region, sha256 } = client.config;
   const signer = new SignatureV4({ service: "execute-api", credentials, region, sha256 });
   return {
     baseUrl,
-    async headersFor({ protocol, hostname, host, pathname, searchParams }) {
+    adminUrl,
+    async headersFor({ protocol, hostname, host, pathname, searchParams }, body) {
       const query = Object.fromEntries(searchParams);
-      const signed = await signer.sign({ method: "GET", protocol, hostname, path: pathname, query, headers: { host } });
+      const method = body === undefined ? "GET" : "POST";
+      const signed = await signer.sign({ method, protocol, hostname, path: pathname, query, headers: { host }, body });
       return signed.headers;
     },
     whenUnreachable: `The review API at ${baseUrl} does not answer. Check your network, then try again.`,
-    whenRefused: `The review API refused your AWS identity. It needs execute-api:Invoke on ${baseUrl}/api/*.`,
+    whenRefused({ pathname }) {
+      const needed = pathname.includes(ADMIN_ROUTE)
+        ? `${adminUrl}/api/contracts/*, which grantPublish gives`
+        : `${baseUrl}/api/*`;
+      return `The review API refused your AWS identity. It needs execute-api:Invoke on ${needed}.`;
+    },
   };
 }

@@ -2,9 +2,12 @@
 export interface Connection {
   /** The URL that `/api/…` is appended to. */
   readonly baseUrl: string;
-  headersFor(url: URL): Promise<Record<string, string>>;
+  /** The same, for what only an admin may do. */
+  readonly adminUrl: string;
+  /** A request with a body is a POST. */
+  headersFor(url: URL, body?: string): Promise<Record<string, string>>;
   /** What to tell the user when nothing answers. */
   readonly whenUnreachable: string;
   /** What to tell the user when the answer is 401 or 403. */
-  readonly whenRefused: string;
+  whenRefused(url: URL): string;
 }

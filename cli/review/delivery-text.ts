@@ -26,6 +26,13 @@ export function timeText(isoTime: string): string {
   return `${isoTime.slice(0, 10)} ${isoTime.slice(11, 19)}Z`;
 }
 
+export const SHORT_VERSION_LENGTH = 12;
+
+/** Enough of a contract's hash to tell it from the others. */
+export function shortVersion(version: string): string {
+  return version.slice(0, SHORT_VERSION_LENGTH);
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -4,12 +4,14 @@ import { UsageError } from "../io.ts";
 import type { Connection } from "./connection.ts";
 import { localConnection } from "./local-connection.ts";
 import { shellWord } from "./shell-word.ts";
+import { parseName } from "./statements.ts";
 
 const DEFAULT_FOLDER = ".smartrun";
 
 export interface GateOptions {
   readonly local?: string;
   readonly stack?: string;
+  readonly as?: string;
   readonly json?: boolean;
 }
 
@@ -20,6 +22,7 @@ export function gateCommand(name: string): Command {
       new Option("--local <dir>", `the embedded gate's data folder (default: ${DEFAULT_FOLDER})`).conflicts("stack"),
     )
     .option("--stack <name>", "the gate's CloudFormation stack on AWS")
+    .addOption(new Option("--as <name>", "who you are, to the embedded gate").argParser(parseName).conflicts("stack"))
     .option("--json", "print one JSON document");
 }
 
@@ -37,7 +40,7 @@ export function chosenGate({ local, stack }: GateOptions): { stack: string } | {
 
 export async function connectionTo(options: GateOptions): Promise<Connection> {
   const gate = chosenGate(options);
-  if ("folder" in gate) return localConnection(gate.folder);
+  if ("folder" in gate) return localConnection(gate.folder, options.as);
   const { awsConnection } = await import("./aws-connection.ts");
   return awsConnection(gate.stack);
 }

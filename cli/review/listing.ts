@@ -12,7 +12,7 @@ export interface ListingOptions extends GateOptions {
   readonly limit: number;
 }
 
-function parseLimit(text: string): number {
+export function parseLimit(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
   return Number(text);
 }

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { LOCAL_NAME_HEADER } from "../../functions/runtime/review-route.ts";
 import { UsageError } from "../io.ts";
 import type { Connection } from "./connection.ts";
 import { shellWord } from "./shell-word.ts";
@@ -31,7 +32,7 @@ export async function readGateFile<T>(folder: string, name: string, parse: (text
   }
 }
 
-export async function localConnection(folder: string): Promise<Connection> {
+export async function localConnection(folder: string, name?: string): Promise<Connection> {
   const { endpoints } = await readGateFile(folder, "stack.json", (text) => StackFile.parse(JSON.parse(text)));
   const token = await readGateFile(folder, "token", (text) =>
     z
@@ -39,10 +40,16 @@ export async function localConnection(folder: string): Promise<Connection> {
       .regex(/^[!-~]+$/)
       .parse(text.trim()),
   );
+  const { origin } = new URL(endpoints.console);
   return {
-    baseUrl: new URL(endpoints.console).origin,
-    headersFor: async () => ({ authorization: `Bearer ${token}` }),
+    baseUrl: origin,
+    adminUrl: origin,
+    headersFor: async () => ({
+      authorization: `Bearer ${token}`,
+      ...(name !== undefined && { [LOCAL_NAME_HEADER]: encodeURIComponent(name) }),
+    }),
     whenUnreachable: notRunning(folder),
-    whenRefused: `The gate at ${endpoints.console} refused the token in ${folder}. It may be another gate; start this one with: ${startCommand(folder)}`,
+    whenRefused: () =>
+      `The gate at ${endpoints.console} refused the token in ${folder}. It may be another gate; start this one with: ${startCommand(folder)}`,
   };
 }

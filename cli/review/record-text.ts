@@ -1,11 +1,16 @@
 import type { Colors } from "picocolors/types.js";
 import type { LedgerRecord } from "../../shared/ledger/items/record.ts";
+import type { Correction } from "../../shared/rules/correction.ts";
 import { findingLines } from "../findings-text.ts";
 import { printable } from "../terminal-text.ts";
-import { counted, statusText, timeText } from "./delivery-text.ts";
+import { counted, shortVersion, statusText, timeText } from "./delivery-text.ts";
 
 const OUTCOME_WIDTH = "quarantined".length;
-const SHORT_HASH_LENGTH = 12;
+
+function correctionText({ file, field, before, after, rule }: Correction): string {
+  const change = `from ${JSON.stringify(before)} to ${JSON.stringify(after)}`;
+  return printable(`corrected ${field}${file === undefined ? "" : ` of ${file}`} ${change}, by rule ${rule}`);
+}
 
 /** One line, and under a judgement what it was made from and what it found. */
 export function recordLines(record: LedgerRecord, colors: Colors): string[] {
@@ -16,10 +21,11 @@ export function recordLines(record: LedgerRecord, colors: Colors): string[] {
   const grounds = [
     `checkpoint ${checkpoint}`,
     manifest ? `manifest version ${manifest.version}` : "no manifest",
-    contractVersion ? `contract ${contractVersion.slice(0, SHORT_HASH_LENGTH)}` : "no contract",
+    contractVersion ? `contract ${shortVersion(contractVersion)}` : "no contract",
   ];
   const details = [
     colors.dim(printable(grounds.join(", "))),
+    ...(record.corrections ?? []).map(correctionText),
     ...findings.flatMap((each) => findingLines(each, colors)),
   ];
   if (findingCount > findings.length) details.push(`and ${counted(findingCount - findings.length, "more finding")}`);

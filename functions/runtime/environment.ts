@@ -16,6 +16,8 @@ const Environment = z.object({
   /** Only where the function may start it. */
   REFETCH_WORKFLOW_ARN: Name.optional(),
   ALLOW_PRIVATE_ORIGINS: z.stringbool().default(false),
+  /** On the one function that the stack updates before the others. */
+  UPDATED_FIRST: z.stringbool().default(false),
 });
 export type Environment = z.output<typeof Environment>;
 

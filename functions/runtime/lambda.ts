@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { SFNClient } from "@aws-sdk/client-sfn";
 import type { Context } from "aws-lambda";
-import { loadSources } from "../../shared/contract/sources.ts";
 import { stepFunctionsWorkflows } from "../../shared/messaging/step-functions-workflows.ts";
 import { DEFAULT_TUNING } from "../../shared/pipeline/gate.ts";
+import { Deployment } from "../../shared/registry/deployment.ts";
 import { powertoolsTelemetry } from "../../shared/telemetry/powertools-telemetry.ts";
 import type { Telemetry } from "../../shared/telemetry/telemetry.ts";
 import { CALL_LIMITS } from "./clients.ts";
+import { DEPLOYMENT_FILE } from "./deployment-file.ts";
 import { type Environment, parseEnvironment } from "./environment.ts";
 import { createRuntime, type Invocation, type Runtime } from "./runtime.ts";
-import { SHIPPED_CONTRACTS_FILE, ShippedContracts } from "./shipped-contracts.ts";
 
 export type Handler<Event, Result> = (event: Event, invocation: Invocation) => Promise<Result>;
 
@@ -32,11 +32,11 @@ function connect<Event, Result>(create: (runtime: Runtime) => Handler<Event, Res
 }
 
 function lambdaRuntime(environment: Environment, telemetry: Telemetry): Runtime {
-  const contracts = readFileSync(new URL(SHIPPED_CONTRACTS_FILE, import.meta.url), "utf8");
+  const deployment = readFileSync(new URL(DEPLOYMENT_FILE, import.meta.url), "utf8");
   return createRuntime(environment, {
     connections: { s3: {}, dynamodb: {}, sqs: {} },
     workflows: stepFunctionsWorkflows(new SFNClient(CALL_LIMITS), { refetch: environment.REFETCH_WORKFLOW_ARN }),
-    sources: loadSources(ShippedContracts.parse(JSON.parse(contracts)), { allowLoopback: false }),
+    deployment: Deployment.parse(JSON.parse(deployment)),
     telemetry,
     tuning: DEFAULT_TUNING,
     allowLoopbackOrigins: false,

@@ -57,9 +57,14 @@ export function queueHandler(runtime: Runtime, { queue, concurrency, work }: Con
   }
 
   return async (event, invocation) => {
-    const gate = runtime.gate(invocation);
+    const { Records } = Batch.parse(event);
+    const gate = await runtime.gate(invocation).catch(async (error: unknown) => {
+      // With no contracts to go by, the whole batch fails. Left alone, it would be invisible for over an hour.
+      await Promise.all(Records.map(handBack));
+      throw error;
+    });
     const failures = await pMap(
-      byBody(Batch.parse(event).Records),
+      byBody(Records),
       async ([body, messages]) => ((await succeeds(gate, body, messages)) ? [] : Promise.all(messages.map(handBack))),
       { concurrency },
     );

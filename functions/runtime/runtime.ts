@@ -1,7 +1,6 @@
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { ChangeMessageVisibilityCommand, SQSClient } from "@aws-sdk/client-sqs";
 import type { Context } from "aws-lambda";
-import type { Sources } from "../../shared/contract/sources.ts";
 import { dynamoTable } from "../../shared/ledger/dynamo-table.ts";
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import type { QueueName } from "../../shared/messaging/messenger.ts";
@@ -9,6 +8,8 @@ import { sqsMessenger } from "../../shared/messaging/sqs-messenger.ts";
 import type { Workflows } from "../../shared/messaging/workflows.ts";
 import { httpOrigins } from "../../shared/origins/http-origins.ts";
 import type { Gate, Tuning } from "../../shared/pipeline/gate.ts";
+import type { Deployment } from "../../shared/registry/deployment.ts";
+import { Registry } from "../../shared/registry/registry.ts";
 import { createS3Client } from "../../shared/storage/s3-client.ts";
 import { s3ObjectStore } from "../../shared/storage/s3-object-store.ts";
 import type { Telemetry } from "../../shared/telemetry/telemetry.ts";
@@ -26,7 +27,7 @@ export interface Connection {
 export interface Host {
   readonly connections: { readonly s3: Connection; readonly dynamodb: Connection; readonly sqs: Connection };
   readonly workflows: Workflows;
-  readonly sources: Sources;
+  readonly deployment: Deployment;
   readonly telemetry: Telemetry;
   readonly tuning: Tuning;
   readonly allowLoopbackOrigins: boolean;
@@ -39,14 +40,15 @@ export type Invocation = Pick<Context, "getRemainingTimeInMillis">;
 
 /** What a function keeps from one invocation to the next. */
 export interface Runtime {
-  readonly services: Omit<Gate, "deadline">;
-  gate(invocation: Invocation): Gate;
+  readonly services: Omit<Gate, "deadline" | "sources"> & { readonly registry: Registry };
+  /** With the contracts that are current at this moment. */
+  gate(invocation: Invocation): Promise<Gate>;
   /** Brings a message back after a back-off, in place of the queue's visibility time-out of well over an hour. */
   retryLater(queue: QueueName, receiptHandle: string, failures: number): Promise<void>;
 }
 
 export function createRuntime(environment: Environment, host: Host): Runtime {
-  const { connections, workflows, sources, telemetry, tuning, restartedAt, retrySeconds } = host;
+  const { connections, workflows, deployment, telemetry, tuning, restartedAt, retrySeconds } = host;
   const s3 = createS3Client(connections.s3);
   const dynamodb = new DynamoDBClient({ ...CALL_LIMITS, ...connections.dynamodb });
   const sqs = new SQSClient({ ...CALL_LIMITS, ...connections.sqs, useQueueUrlAsEndpoint: false });
@@ -56,6 +58,17 @@ export function createRuntime(environment: Environment, host: Host): Runtime {
     alerts: environment.ALERTS_QUEUE_URL,
     events: environment.EVENTS_QUEUE_URL,
   };
+  const store = s3ObjectStore(s3);
+  const ledger = new Ledger(dynamoTable(dynamodb, environment.LEDGER_TABLE));
+  const registry = new Registry({
+    ledger,
+    store,
+    bucket: environment.WORK_BUCKET,
+    deployment,
+    updatedFirst: environment.UPDATED_FIRST,
+    allowLoopback: host.allowLoopbackOrigins,
+    now: Date.now,
+  });
   const services = {
     buckets: {
       landing: environment.LANDING_BUCKET,
@@ -63,15 +76,15 @@ export function createRuntime(environment: Environment, host: Host): Runtime {
       quarantine: environment.QUARANTINE_BUCKET,
       work: environment.WORK_BUCKET,
     },
-    store: s3ObjectStore(s3),
-    ledger: new Ledger(dynamoTable(dynamodb, environment.LEDGER_TABLE)),
+    store,
+    ledger,
     messenger: sqsMessenger(sqs, queueUrls),
     origins: httpOrigins({
       allowPrivateAddresses: environment.ALLOW_PRIVATE_ORIGINS,
       allowLoopbackHttp: host.allowLoopbackOrigins,
     }),
     workflows,
-    sources,
+    registry,
     telemetry,
     tuning,
     restartedAt,
@@ -81,7 +94,10 @@ export function createRuntime(environment: Environment, host: Host): Runtime {
 
   return {
     services,
-    gate: (invocation) => ({ ...services, deadline: Date.now() + invocation.getRemainingTimeInMillis() }),
+    async gate(invocation) {
+      const sources = await registry.sources();
+      return { ...services, sources, deadline: Date.now() + invocation.getRemainingTimeInMillis() };
+    },
     async retryLater(queue, receiptHandle, failures) {
       const ceiling = Math.min(retrySeconds.first * 2 ** (failures - 1), retrySeconds.longest);
       const jittered = Math.ceil((ceiling * (1 + Math.random())) / 2);

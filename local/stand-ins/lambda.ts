@@ -61,6 +61,11 @@ export class LocalFunctions {
     return createRuntime(parseEnvironment(Object.fromEntries(variables)), host);
   }
 
+  /** Before anything else runs, so that nothing is judged by the contracts of the start before. */
+  registerDeployment(): Promise<void> {
+    return this.runtime("sweep").services.registry.register();
+  }
+
   start(): void {
     this.#pollQueues();
     this.#sweep();
@@ -90,7 +95,7 @@ export class LocalFunctions {
     let hasCaughtUp = false;
     this.#options.background.repeat("sweep", SWEEP_PAUSE_MS, async () => {
       if (hasCaughtUp) await handler({}, this.#invocation("sweep"));
-      else await sweepAfterRestart(runtime.gate(this.#invocation("sweep")));
+      else await sweepAfterRestart(await runtime.gate(this.#invocation("sweep")));
       hasCaughtUp = true;
     });
   }

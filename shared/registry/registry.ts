@@ -60,6 +60,11 @@ export class Registry {
     return sources;
   }
 
+  /** Registers the deployment now, and not on first use. */
+  async register(): Promise<void> {
+    await this.#current();
+  }
+
   /** The contract as this gate would read it. Throws a `ContractError` for one that it would refuse. */
   read(file: ContractFile): Contract {
     const [source] = loadContracts([file], this.#options);
@@ -97,7 +102,7 @@ export class Registry {
   async #current(): Promise<CurrentContracts> {
     const stored = await this.#options.ledger.currentContracts.get("all");
     return this.#enact(stored ?? NO_CONTRACTS, async (before) =>
-      this.#isRegistered(before) ? undefined : this.#register(before),
+      this.#isRegistered(before) ? undefined : this.#deploy(before),
     );
   }
 
@@ -106,7 +111,7 @@ export class Registry {
     return this.#options.updatedFirst ? place === 0 : place >= 0;
   }
 
-  async #register(before: CurrentContracts): Promise<CurrentContracts> {
+  async #deploy(before: CurrentContracts): Promise<CurrentContracts> {
     const { contracts, by, reason } = this.#options.deployment;
     const versions = shippedVersions(contracts, this.#options);
     const next = afterDeploying(before, { id: this.#deploymentId, versions }, this.#act("deployment", by, reason));

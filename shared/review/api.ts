@@ -1,45 +1,26 @@
-import { zValidator } from "@hono/zod-validator";
 import { type Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
-import { CANARY } from "../contract/sources.ts";
+import { CANARY, ContractError } from "../contract/sources.ts";
 import { parseRevisionId } from "../ledger/ids.ts";
 import { RevisionState } from "../ledger/items/revision.ts";
 import { errorFields } from "../telemetry/telemetry.ts";
+import { contractsApi } from "./contracts-api.ts";
 import { manifestHistory, revisionHistory } from "./delivery-history.ts";
 import { fileHistory } from "./file-history.ts";
 import { canaryProgress, sweepHealth } from "./health.ts";
 import { adviceOnIdStart } from "./id-start.ts";
 import { describeDelivery, listDeliveries, type ReviewServices } from "./queries.ts";
-import { DEFAULT_ROWS, type ErrorResponse, MAX_ROWS } from "./responses.ts";
-
-export interface Identity {
-  readonly name: string;
-}
+import { HistoryQuery, type Identified, type Identity, ListCursor, listCursorOf, refuse, valid } from "./requests.ts";
+import { DEFAULT_ROWS, MAX_ROWS } from "./responses.ts";
 
 const MAX_KEY_BYTES = 1024;
-const STATUSES = { "bad-request": 400, unauthenticated: 401, "not-found": 404, internal: 500 } as const;
-
-const BAD_CURSOR = "must be the `next` of an earlier answer";
-
-/** A place in the ledger's index. It travels as base64url, since it has a `#`. */
-const ListCursor = z
-  .string()
-  .transform((cursor) => Buffer.from(cursor, "base64url").toString())
-  .pipe(z.string().regex(/^\d{4}-[\w:.#-]{1,100}$/, BAD_CURSOR));
 
 const ListQuery = z.strictObject({
   state: RevisionState.optional(),
   source: z.string().min(1).optional(),
   limit: z.coerce.number().int().min(1).max(MAX_ROWS).default(DEFAULT_ROWS),
   cursor: ListCursor.optional(),
-});
-
-const HistoryQuery = z.strictObject({
-  cursor: z
-    .string()
-    .regex(/^[1-9]\d{0,14}$/, BAD_CURSOR)
-    .transform(Number)
-    .optional(),
 });
 
 const KeyQuery = HistoryQuery.extend({
@@ -55,35 +36,29 @@ const IdParameter = z.object({
   id: z.string().refine((id) => parseRevisionId(id) !== undefined, "must be an id from the list of deliveries"),
 });
 
-function refuse(context: Context, code: keyof typeof STATUSES, message: string) {
-  return context.json({ error: { code, message } } satisfies ErrorResponse, STATUSES[code]);
-}
-
-function valid<Target extends "query" | "param", Schema extends z.ZodType>(target: Target, schema: Schema) {
-  return zValidator(target, schema, (result, context) => {
-    if (result.success) return undefined;
-    const problems = result.error.issues.map(({ path, message }) => [...path.map(String), message].join(": "));
-    return refuse(context, "bad-request", `${problems.join("; ")}.`);
-  });
-}
-
 const unknownId = (context: Context, id: string) =>
   refuse(context, "not-found", `No delivery has the id ${id}. Check it against the list of deliveries.`);
 
 /** What people may ask of the gate. `identify` says who is asking, or that nobody has proved who they are. */
-export function reviewApi(services: ReviewServices, identify: (context: Context) => Identity | undefined): Hono {
+export function reviewApi(services: ReviewServices, identify: (context: Context) => Identity | undefined) {
   const { ledger, telemetry } = services;
-  const api = new Hono();
+  const api = new Hono<Identified>();
 
   api.use("/api/*", async (context, next) => {
     context.header("cache-control", "no-store");
     context.header("x-content-type-options", "nosniff");
-    return identify(context) ? next() : refuse(context, "unauthenticated", "The request proves no identity.");
+    const identity = identify(context);
+    if (!identity) return refuse(context, "unauthenticated", "The request proves no identity.");
+    if (identity.role === "viewer" && context.req.method !== "GET") {
+      return refuse(context, "forbidden", "A viewer may only read.");
+    }
+    context.set("identity", identity);
+    return next();
   });
 
   api.get("/api/deliveries", valid("query", ListQuery), async (context) => {
     const { deliveries, next } = await listDeliveries(ledger, context.req.valid("query"));
-    return context.json({ deliveries, next: next && Buffer.from(next).toString("base64url") });
+    return context.json({ deliveries, next: listCursorOf(next) });
   });
 
   api.get("/api/deliveries/:id", valid("param", IdParameter), async (context) => {
@@ -112,11 +87,17 @@ export function reviewApi(services: ReviewServices, identify: (context: Context)
     context.json(await canaryProgress(services, context.req.valid("query").key)),
   );
 
+  api.route("/api/contracts", contractsApi(services));
+
   api.all("/api/*", (context) =>
     refuse(context, "not-found", `The review API has no ${context.req.method} ${context.req.path}.`),
   );
 
   api.onError((error, context) => {
+    if (error instanceof ContractError) return refuse(context, "contract-invalid", error.message);
+    if (error instanceof HTTPException && error.status === 400) {
+      return refuse(context, "bad-request", `${error.message}.`);
+    }
     telemetry.log("error", "request failed", { path: context.req.path, ...errorFields(error) });
     return refuse(context, "internal", "The gate could not answer. Try again; its log has the cause.");
   });

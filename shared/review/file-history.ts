@@ -13,7 +13,7 @@ import { DeliveryRow, type FileHistory, type FileVersion } from "./responses.ts"
 const VERSIONS_PER_PAGE = 50;
 const CONCURRENCY = 8;
 
-type Services = Pick<ReviewServices, "ledger" | "sources">;
+type Services = Pick<ReviewServices, "ledger" | "registry">;
 type Fate = Pick<FileVersion, "fate"> & { readonly rows: readonly Revision[] };
 
 /** The trail, and after it the current version where that still waits and so has no entry. */
@@ -25,8 +25,8 @@ function versionsOf(item: KeyItem | undefined, trail: readonly TrailEntry[]): re
   return [...trail, { key: item.key, version, seenAt, sha256: measurement?.digests.sha256, revisions: [] }];
 }
 
-async function fateOfWaiting({ ledger, sources }: Services, item: KeyItem): Promise<Fate> {
-  const source = sources.of(item.key);
+async function fateOfWaiting({ ledger, registry }: Services, item: KeyItem): Promise<Fate> {
+  const source = (await registry.sources()).of(item.key);
   if (!source) return { fate: "no-source", rows: [] };
   const rows = await revisionsThatAwait(ledger, item);
   const path = item.key.slice(source.prefix.length);

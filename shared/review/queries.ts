@@ -1,16 +1,20 @@
 import { Report } from "../../events/documents.ts";
-import type { Sources } from "../contract/sources.ts";
 import { deliveryOfRevision } from "../ledger/ids.ts";
 import type { LedgerRecord } from "../ledger/items/record.ts";
+import type { Revision } from "../ledger/items/revision.ts";
 import type { Ledger, RevisionQuery } from "../ledger/ledger.ts";
 import type { Buckets } from "../pipeline/gate.ts";
+import type { Registry } from "../registry/registry.ts";
+import type { Finding } from "../rules/finding.ts";
+import { mayShowValues } from "../rules/table-for.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import type { Telemetry } from "../telemetry/telemetry.ts";
 import { type DeliveryDetail, type DeliveryList, DeliveryRow, IncidentRow } from "./responses.ts";
 
 export interface ReviewServices {
   readonly ledger: Ledger;
-  readonly sources: Sources;
+  /** Asked only where an answer needs a contract, so that one which does not load can still be replaced. */
+  readonly registry: Registry;
   readonly store: ObjectStore;
   readonly buckets: Buckets;
   readonly telemetry: Telemetry;
@@ -41,7 +45,17 @@ function quarantineOf(bucket: string, key: string, report: Report | undefined): 
   const copies = [report?.manifest, ...(report?.failedFiles ?? [])].flatMap((file) =>
     file?.copy === undefined ? [] : [{ key: file.key, copy: file.copy }],
   );
-  return { bucket, report: key, reportLost: !report, copies: copies.slice(0, MAX_LISTED), copyCount: copies.length };
+  const failingRows = (report?.failedFiles ?? []).flatMap((file) =>
+    file.failingRows === undefined ? [] : [{ key: file.key, rows: file.failingRows }],
+  );
+  return {
+    bucket,
+    report: key,
+    reportLost: !report,
+    copies: copies.slice(0, MAX_LISTED),
+    copyCount: copies.length,
+    failingRows: failingRows.slice(0, MAX_LISTED),
+  };
 }
 
 function findingsOf(judgement: LedgerRecord | undefined, report: Report | undefined) {
@@ -50,6 +64,17 @@ function findingsOf(judgement: LedgerRecord | undefined, report: Report | undefi
   const errors = report.findings.filter(({ severity }) => severity === "error");
   const others = report.findings.filter(({ severity }) => severity !== "error");
   return { findings: [...errors, ...others].slice(0, MAX_LISTED), findingCount: report.findings.length };
+}
+
+/** Blanks the values that the contract kept back when it judged, or that the source's contract keeps back today. */
+async function showable({ registry }: ReviewServices, row: Revision, findings: Finding[]): Promise<Finding[]> {
+  if (!findings.some(({ samples }) => samples)) return findings;
+  const source = (await registry.sources()).of(row.manifest ?? row.folder);
+  return findings.map((finding) => {
+    const { samples, sensitive, column } = finding;
+    if (!samples || (!sensitive && source && mayShowValues(source.contract, column))) return finding;
+    return { ...finding, sensitive: true, samples: samples.map(({ line }) => ({ line, value: "" })) };
+  });
 }
 
 async function refetchOf(ledger: Ledger, judgement: LedgerRecord | undefined): Promise<DeliveryDetail["refetch"]> {
@@ -72,10 +97,12 @@ export async function describeDelivery(services: ReviewServices, id: string): Pr
       : ledger.records.get({ delivery: deliveryOfRevision(id), sequence: row.judgement }),
     row.report === undefined ? undefined : readReport(services, row.report),
   ]);
+  const { findings, findingCount } = findingsOf(judgement, report);
   return {
     delivery: DeliveryRow.parse(row),
     incident: incident ? IncidentRow.parse(incident) : null,
-    ...findingsOf(judgement, report),
+    findings: await showable(services, row, findings),
+    findingCount,
     quarantine: row.report === undefined ? null : quarantineOf(buckets.quarantine, row.report, report),
     receipt: row.receipt === undefined ? null : { bucket: buckets.verified, key: row.receipt },
     refetch: await refetchOf(ledger, judgement),

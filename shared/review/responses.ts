@@ -48,6 +48,8 @@ export const DeliveryDetail = z.object({
       /** Each with its landing key. If `copyCount` is larger, the report has all. */
       copies: z.array(z.object({ key: z.string(), copy: z.string() })),
       copyCount: z.number(),
+      /** For each table with failing rows, its landing key and the key of the file that holds them. */
+      failingRows: z.array(z.object({ key: z.string(), rows: z.string() })),
     })
     .nullable(),
   receipt: z.object({ bucket: z.string(), key: z.string() }).nullable(),

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { awsConnection } from "../../cli/review/aws-connection.ts";
+import { fetchJson } from "../e2e/harness.ts";
 import { endToEndSuite } from "../e2e/suite.ts";
 import { emptyBucketsOf } from "./empty-buckets.ts";
 import { testStack } from "./test-stack.ts";
@@ -21,9 +22,9 @@ async function open(defer) {
   defer(() => emptyBucketsOf(name, { region }));
 
   const api = await awsConnection(name);
-  async function ask(path) {
-    const url = new URL(api.baseUrl + path);
-    return fetch(url, { headers: await api.headersFor(url) });
+  async function ask(path, request) {
+    const url = new URL((request ? api.adminUrl : api.baseUrl) + path);
+    return fetchJson(url, await api.headersFor(url, JSON.stringify(request)), request);
   }
   return { region, endpoints: {}, buckets, queues, ask, retriesQuickly: false };
 }

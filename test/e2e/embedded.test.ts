@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { readWiring } from "../../local/wiring.ts";
 import { permissionProof } from "../permissions/permission-proof.ts";
 import { recordCalls } from "../permissions/recorder.ts";
-import { openGate, startTestGate, sums } from "./harness.ts";
+import { fetchJson, openGate, startTestGate, sums } from "./harness.ts";
 import { startOrigin } from "./origin.ts";
 import { endToEndSuite, suiteContracts } from "./suite.ts";
 
@@ -20,7 +20,8 @@ endToEndSuite("the embedded gate", async (defer) => {
   defer(stop);
 
   const headers = { authorization: `Bearer ${(await readFile(path.join(data, "token"), "utf8")).trim()}` };
-  return { ...stack, origin, retriesQuickly: true, ask: (path) => fetch(stack.endpoints.console + path, { headers }) };
+  const ask = (path, request) => fetchJson(stack.endpoints.console + path, headers, request);
+  return { ...stack, origin, retriesQuickly: true, ask };
 });
 
 // No other target lets a test break one function.

@@ -26,6 +26,14 @@ export const sums = (files) =>
 export const contractFiles = (contracts) =>
   contracts.map((contract) => ({ name: `${contract.source}.yaml`, text: JSON.stringify(contract) }));
 
+/** A GET, or with a `request` a POST. */
+export const fetchJson = (url, headers, request) =>
+  fetch(url, {
+    method: request ? "POST" : "GET",
+    headers: { ...headers, "content-type": "application/json" },
+    body: JSON.stringify(request),
+  });
+
 /** An embedded gate. Contracts are given as objects. */
 export async function openGate({ data, contracts = [], port = 0, adaptHost = undefined }) {
   const logged = [];

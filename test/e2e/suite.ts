@@ -2,13 +2,29 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { CANARY } from "../../shared/contract/sources.ts";
-import { clientOf, sums } from "./harness.ts";
+import { clientOf, contractFiles, sums } from "./harness.ts";
 import type { Origin } from "./origin.ts";
 import type { Defer, Target } from "./target.ts";
 
 const ORDERS = { "orders.csv": "id,item\n1,gloves\n2,swabs\n" };
 const DAMAGED = { "orders.csv": "id,item\n1,gloves\n2,swobs\n" };
 const SHA256SUMS = sums(ORDERS);
+
+/** Every row of `ORDERS` passes where `type` is string, and fails where it is integer. */
+const itemsAs = (source, type) => ({
+  source,
+  tables: [
+    {
+      files: "orders.csv",
+      schema: {
+        fields: [
+          { name: "id", type: "integer" },
+          { name: "item", type },
+        ],
+      },
+    },
+  ],
+});
 
 const NO_ORIGIN = "not run: this gate cannot reach an origin on loopback";
 const SLOW_RETRIES = "not run: the stack's back-off takes up to 20 minutes to reach a dead-letter queue";
@@ -27,6 +43,9 @@ export function suiteContracts(origin: Origin | undefined) {
   return [
     { source: "unlisted", delivery: { wait: "1s" } },
     { source: "withdrawn", delivery: { dropped: "withdraw" } },
+    itemsAs("rows", "integer"),
+    itemsAs("published", "string"),
+    itemsAs("replayed", "string"),
     ...(origin ? withOrigin : []),
   ];
 }
@@ -65,6 +84,15 @@ export function endToEndSuite(name: string, open: (defer: Defer) => Promise<Targ
 
     async function ask(path, query = {}) {
       const response = await target.ask(`/api/${path}?${new URLSearchParams(query)}`);
+      expect(response.status).toBe(200);
+      return response.json();
+    }
+
+    async function submit(act, contract, request) {
+      const response = await target.ask(`/api/contracts/${act}`, {
+        contract: contractFiles([contract])[0],
+        ...request,
+      });
       expect(response.status).toBe(200);
       return response.json();
     }
@@ -131,6 +159,48 @@ export function endToEndSuite(name: string, open: (defer: Defer) => Promise<Targ
       expect(dropped).toEqual({ count: 1, keys: ["withdrawn/returns.csv"], withdrawn: true });
       await eventually(async () => expect(await gate.keys("verified", "withdrawn/")).toEqual(["withdrawn/orders.csv"]));
       expect(await gate.versions("verified", "withdrawn/")).toContain("withdrawn/returns.csv");
+    });
+
+    it("quarantines a table that breaks a row rule, with its failing rows, and keeps values out of the alert", async () => {
+      await gate.upload("rows/1/", { ...ORDERS, SHA256SUMS });
+
+      const alert = await quarantined("rows");
+      expect(alert.findings).toMatchObject([{ code: "row-invalid", column: "item", count: 2 }]);
+      expect(JSON.stringify(alert)).not.toContain("gloves");
+      const { findings, quarantine } = await ask(`deliveries/${alert.delivery}`);
+      expect(findings[0].samples).toContainEqual({ line: 2, value: "gloves" });
+      expect(await gate.read("quarantine", quarantine.failingRows[0].rows)).toContain("swabs");
+    });
+
+    it("judges by a contract from the moment it is published, and keeps each version and schema", async () => {
+      await gate.upload("published/1/", { ...ORDERS, SHA256SUMS });
+      const { delivery: id } = await released("published");
+      const stricter = itemsAs("published", "integer");
+      const { version, previous } = await submit("publish", stricter, { reason: "Items are numbers now" });
+      await gate.upload("published/2/", { ...ORDERS, SHA256SUMS });
+
+      const judgedBy = async (delivery) => (await ask(`deliveries/${delivery}/history`)).records[0].contractVersion;
+      expect(await judgedBy((await quarantined("published")).delivery)).toBe(version);
+      expect(await judgedBy(id)).toBe(previous);
+      expect((await ask("contracts/history", { source: "published" })).changes).toMatchObject([
+        { version, via: "publish", by: expect.any(String), reason: "Items are numbers now" },
+        { version: previous, via: "deployment" },
+      ]);
+      expect(JSON.parse((await ask(`contracts/versions/${version}`)).text)).toEqual(stricter);
+      const { schemas } = await ask("contracts/schemas", { source: "published" });
+      expect(schemas).toMatchObject([{ version: 1, id, columns: [{ name: "id" }, { name: "item", type: "string" }] }]);
+    });
+
+    it("replays a past delivery under another contract, and reads it again only when told to", async () => {
+      await gate.upload("replayed/1/", { ...ORDERS, SHA256SUMS });
+      const { delivery: id } = await released("replayed");
+
+      const replays = async (type, reread) => (await submit("replay", itemsAs("replayed", type), { reread })).replays;
+      const outcome = (would) => [{ delivery: { id }, was: "pass", would }];
+      await eventually(async () => expect(await replays("string", false)).toMatchObject(outcome("pass")));
+      expect(await replays("integer", false)).toMatchObject(outcome("unknown"));
+      expect(await replays("integer", true)).toMatchObject(outcome("fail"));
+      expect((await ask(`deliveries/${id}`)).delivery.state).toBe("released");
     });
 
     it("re-fetches a damaged file from an origin that fails twice and then answers", async ({ skip }) => {

@@ -13,8 +13,8 @@ export interface Target {
   readonly buckets: Readonly<Record<"landing" | "verified" | "quarantine", string>>;
   /** URLs. A queue that is not here is looked up by this name. */
   readonly queues: Readonly<Partial<Record<"alerts" | "events" | WorkQueue | `${WorkQueue}-dead-letters`, string>>>;
-  /** Asks the review API as a viewer. `path` starts with `/api/`. */
-  ask(path: string): Promise<Response>;
+  /** Asks the review API as a viewer, or posts a `request` to it as an admin. `path` starts with `/api/`. */
+  ask(path: string, request?: object): Promise<Response>;
   /** Absent where the gate cannot reach this machine's loopback. */
   readonly origin?: Origin;
   /** Whether a failed message comes back within seconds, and not after the stack's own back-off. */

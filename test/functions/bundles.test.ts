@@ -9,7 +9,12 @@ const httpRequest = (authorizer) => ({
   rawPath: "/iam/viewer/api/deliveries",
   rawQueryString: "",
   headers: { host: "api.example.org" },
-  requestContext: { domainName: "api.example.org", http: { method: "GET" }, authorizer },
+  requestContext: {
+    routeKey: "GET /iam/viewer/{proxy+}",
+    domainName: "api.example.org",
+    http: { method: "GET" },
+    authorizer,
+  },
 });
 
 describe("the bundles that are deployed", () => {
@@ -42,5 +47,19 @@ describe("the bundles that are deployed", () => {
     const signed = await invoke("review", httpRequest({ iam: { userArn: "arn:aws:iam::111122223333:user/a" } }), gate);
     expect(JSON.parse(signed.body).deliveries).toMatchObject([{ manifest: "erp/1/SHA256SUMS" }]);
     expect(await invoke("review", httpRequest(undefined), gate)).toMatchObject({ statusCode: 401 });
+  });
+
+  it("review publishes only for a caller who came by the admin route", async () => {
+    const gate = await startTestGate();
+    const request = httpRequest({ iam: { userArn: "arn:aws:iam::111122223333:user/a" } });
+    const publishBy = (routeKey) => ({
+      ...request,
+      rawPath: "/iam/admin/api/contracts/publish",
+      headers: { ...request.headers, "content-type": "application/json" },
+      body: JSON.stringify({ contract: { name: "erp.yaml", text: "source: erp" }, reason: "why" }),
+      requestContext: { ...request.requestContext, routeKey, http: { method: "POST" } },
+    });
+    expect(await invoke("review", publishBy("GET /iam/viewer/{proxy+}"), gate)).toMatchObject({ statusCode: 403 });
+    expect(await invoke("review", publishBy("POST /iam/admin/{proxy+}"), gate)).toMatchObject({ statusCode: 200 });
   });
 });

@@ -4,11 +4,11 @@ import { DEFAULT_TUNING } from "../../shared/pipeline/gate.ts";
 
 const RUN_MS = 900_000;
 
-async function handle(bodies, work, { concurrency = 1, retryLater } = {}) {
+async function handle(bodies, work, { concurrency = 1, retryLater, gate } = {}) {
   const world = { time: 0, worked: [], retried: [], logged: [] };
   const runtime = {
     services: { telemetry: { log: (level, message) => world.logged.push(`${level}: ${message}`), count() {} } },
-    gate: () => ({ deadline: RUN_MS, now: () => world.time, tuning: DEFAULT_TUNING }),
+    gate: gate ?? (async () => ({ deadline: RUN_MS, now: () => world.time, tuning: DEFAULT_TUNING })),
     retryLater:
       retryLater ?? (async (_queue, receiptHandle, failures) => world.retried.push([receiptHandle, failures])),
   };
@@ -35,6 +35,13 @@ function failOnPoison(body) {
 }
 
 describe("a batch of messages", () => {
+  it("fails whole, and comes back early, when the contracts cannot be had", async () => {
+    const retried = [];
+    const options = { gate: () => Promise.reject(new Error("throttled")), retryLater: (_, each) => retried.push(each) };
+    await expect(handle(["a", "b"], failOnPoison, options)).rejects.toThrow("throttled");
+    expect(retried).toEqual(["r0", "r1"]);
+  });
+
   it("reports only the message that failed, and brings it back early", async () => {
     expect(await handle(["a", "poison", "b"], failOnPoison)).toMatchObject({
       worked: ["a", "poison", "b"],

@@ -15,7 +15,7 @@ console.log(JSON.stringify(result));`;
 export async function runBundle(name, event, { stack }, overrides = {}) {
   const folder = scratchFolder();
   cpSync(builtPath(`functions/${name}`), folder, { recursive: true });
-  writeFileSync(path.join(folder, "contracts.json"), JSON.stringify([{ name: "erp.yaml", text: "source: erp" }]));
+  writeFileSync(path.join(folder, "deployment.json"), JSON.stringify({ contracts: [] }));
   const variables = Object.entries((await readWiring()).functions[name].Environment.Variables).map(([key, value]) => [
     key,
     key.endsWith("_QUEUE_URL") ? stack.queues.alerts.replace(/alerts$/, value) : value,

@@ -114,7 +114,7 @@ describe("the stack", () => {
   it("grants nothing by wildcard or by managed policy", () => {
     template.resourceCountIs("AWS::IAM::Policy", 0);
     template.allResourcesProperties("AWS::IAM::Role", { ManagedPolicyArns: Match.absent() });
-    const isObjectsOfOneBucket = (arn) => /GateBuckets\w+","Arn"\]\},"\/\*"/.test(arn);
+    const isObjectsOfOneBucket = (arn) => /GateBuckets\w+","Arn"\]\},"\/(\w+\/)?\*"/.test(arn);
     for (const { actions, resources } of statements()) {
       expect(actions.filter((action) => action.includes("*"))).toEqual([]);
       expect(resources.filter((arn) => arn.includes("*") && !isObjectsOfOneBucket(arn))).toEqual([]);
@@ -125,7 +125,7 @@ describe("the stack", () => {
     expect(whoMay("s3:PutObject", "Verified")).toEqual(["settle"]);
     expect(whoMay("sqs:SendMessage", "Events")).toEqual(["settle"]);
     expect(whoMay("s3:PutObject", "Landing")).toEqual(["refetch"]);
-    expect(whoMay("dynamodb:PutItem", "Ledger")).toEqual(["inspect", "refetch", "settle", "sweep"]);
+    expect(whoMay("dynamodb:PutItem", "Ledger")).toEqual(["inspect", "refetch", "review", "settle", "sweep"]);
     expect(whoMay("s3:DeleteObject", "Landing")).toEqual([]);
     expect(whoMay("s3:DeleteObjectVersion", "")).toEqual([]);
     expect(whoMay("dynamodb:DeleteItem", "")).toEqual([]);
@@ -144,23 +144,33 @@ describe("the stack", () => {
     }
   });
 
-  it("serves the review API on one read-only route, behind IAM, and outputs its address", () => {
-    template.allResourcesProperties("AWS::ApiGatewayV2::Route", {
-      RouteKey: "GET /iam/viewer/{proxy+}",
-      AuthorizationType: "AWS_IAM",
-    });
+  it("updates the function that is told so before any other", () => {
+    const functions = Object.entries(template.findResources("AWS::Lambda::Function"));
+    const isFirst = ([, { Properties }]) => Properties.Environment.Variables.UPDATED_FIRST === "true";
+    const first = functions.filter(isFirst).map(([id]) => id);
+    expect(first).toEqual([expect.stringContaining("Sweep")]);
+    for (const [, { DependsOn }] of functions.filter((each) => !isFirst(each))) expect(DependsOn).toContain(first[0]);
+  });
+
+  it("serves the review API on a viewer's route and an admin's, behind IAM, and outputs its address", () => {
+    expect(resources("AWS::ApiGatewayV2::Route").map(({ Properties }) => Properties)).toMatchObject([
+      { RouteKey: "GET /iam/viewer/{proxy+}", AuthorizationType: "AWS_IAM" },
+      { RouteKey: "POST /iam/admin/{proxy+}", AuthorizationType: "AWS_IAM" },
+    ]);
     const outputs = Object.entries(template.findOutputs("*")).filter(([key]) => key.includes("ReviewApiUrl"));
     expect(outputs.map(([, { Value }]) => Value["Fn::Join"][1].at(-1))).toEqual(["/iam/viewer"]);
   });
 });
 
 describe("the construct", () => {
-  it("ships the contracts beside each function's bundle", () => {
-    const { outdir } = synthesize({ contractsDirectory: folderWithContract("source: erp\n") });
+  it("ships the contracts beside each function's bundle, with who and why and nothing else", () => {
+    const contractsDirectory = folderWithContract("source: erp\n");
+    const { outdir } = synthesize({ contractsDirectory, deployedBy: "ana", deployReason: "A new source" });
     const shipped = readdirSync(outdir)
       .filter((name) => name.startsWith("asset."))
-      .map((asset) => JSON.parse(readFileSync(path.join(outdir, asset, "contracts.json"), "utf8")));
-    expect(shipped).toEqual(Array(5).fill([{ name: "erp.yaml", text: "source: erp\n" }]));
+      .map((asset) => JSON.parse(readFileSync(path.join(outdir, asset, "deployment.json"), "utf8")));
+    const contracts = [{ name: "erp.yaml", text: "source: erp\n" }];
+    expect(shipped).toEqual(Array(5).fill({ contracts, by: "ana", reason: "A new source" }));
   });
 
   it.each([
@@ -185,5 +195,18 @@ describe("the construct", () => {
     expect(find).toMatchObject({ Action: "cloudformation:DescribeStacks", Resource: { Ref: "AWS::StackId" } });
     expect(read.Action).toBe("execute-api:Invoke");
     expect(read.Resource["Fn::Join"][1].at(-1)).toBe("/*/GET/iam/viewer/*");
+    expect(Properties.PolicyDocument.Statement).toHaveLength(2);
+  });
+
+  it("lets a publisher view, and post to the contracts' routes alone", () => {
+    const { template } = synthesize({}, (gate, stack) =>
+      gate.grantPublish(new Role(stack, "Publisher", { assumedBy: new AccountRootPrincipal() })),
+    );
+    const [{ Properties }] = Object.values(template.findResources("AWS::IAM::Policy"));
+    expect(
+      JSON.stringify(Properties)
+        .match(/\/\*\/[A-Z]+\/[^"]+/g)
+        .sort(),
+    ).toEqual(["/*/GET/iam/viewer/*", "/*/POST/iam/admin/api/contracts/*"]);
   });
 });

@@ -1,8 +1,20 @@
 const RESUMED_READ = "A read whose body breaks off goes on from the same version, by its id.";
 const COPY_IN_PARTS = "A file over 5 GB is copied in parts, and a copy that fails is aborted.";
+const REGISTERS = "On AWS, whichever function runs first after a deployment stores its contracts.";
 
 /** Grants that a function needs on a path which the end-to-end suite cannot be sure to reach, each with its reason. */
 export const UNREACHED_GRANTS: Record<string, string> = {
+  "inspect s3:PutObject work/contracts/*": REGISTERS,
+  "settle s3:PutObject work/contracts/*": REGISTERS,
+  "refetch s3:PutObject work/contracts/*": REGISTERS,
+  "refetch s3:GetObject work/contracts/*": "It reads a published contract, if it runs after one is published.",
+  "inspect s3:GetObjectVersion work/contracts/*": RESUMED_READ,
+  "settle s3:GetObjectVersion work/contracts/*": RESUMED_READ,
+  "sweep s3:GetObjectVersion work/contracts/*": RESUMED_READ,
+  "refetch s3:GetObjectVersion work/contracts/*": RESUMED_READ,
+  "review s3:GetObjectVersion work/contracts/*": RESUMED_READ,
+  "inspect s3:GetObjectVersion work/*": RESUMED_READ,
+  "review s3:GetObjectVersion work/*": RESUMED_READ,
   "settle s3:GetObjectVersion work/*": RESUMED_READ,
   "refetch s3:GetObjectVersion work/*": RESUMED_READ,
   "review s3:GetObjectVersion quarantine/*": RESUMED_READ,

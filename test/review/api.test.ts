@@ -12,7 +12,7 @@ beforeEach(async () => {
 });
 afterEach(() => gate.stop());
 
-const request = (path) => reviewApi(gate.services, () => ({ name: "reviewer" })).request(`/api${path}`);
+const request = (path) => reviewApi(gate.services, () => ({ name: "reviewer", role: "viewer" })).request(`/api${path}`);
 const answer = async (schema, path) => schema.parse(await (await request(path)).json());
 const historyOf = (key, more = "") => answer(History, `/history?key=${encodeURIComponent(key)}${more}`);
 const outcomes = ({ records }) => records.map(({ outcome }) => outcome);
@@ -27,6 +27,31 @@ describe("the review API", () => {
         expect([response.status, (await response.json()).error.code]).toEqual([401, "unauthenticated"]);
       }
     }
+  });
+
+  it.each([
+    ["viewer", "publish", "{}", 403, "only read"],
+    ["viewer", "replay", "{}", 403, "only read"],
+    ["admin", "publish", "{", 400, "JSON"],
+    ["admin", "publish", { reason: "" }, 400, "reason"],
+    ["admin", "publish", { reason: "why", by: "someone else" }, 400, "by"],
+    ["admin", "replay", { limit: 11 }, 400, "limit"],
+    [
+      "admin",
+      "replay",
+      { contract: { name: "a", text: "source: a", attachments: { "b.json": "" } } },
+      400,
+      "attachment",
+    ],
+    ["admin", "publish", { reason: "x".repeat(3e6) }, 413, "at most"],
+  ])("refuses the %s's request to %s (%#)", async (role, act, sent, status, cause) => {
+    const contract = { name: "lab.yaml", text: "source: lab" };
+    const response = await reviewApi(gate.services, () => ({ name: "ana", role })).request(`/api/contracts/${act}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: typeof sent === "string" ? sent : JSON.stringify({ contract, ...sent }),
+    });
+    expect([response.status, (await response.json()).error.message]).toEqual([status, expect.stringContaining(cause)]);
   });
 
   it.each([

@@ -132,7 +132,7 @@ export async function reviewedGate() {
   }
 
   return {
-    services: { ledger, store, buckets, sources: loadSources([], { allowLoopback: false }) },
+    services: { ledger, store, buckets, registry: { sources: async () => loadSources([], { allowLoopback: false }) } },
     objects,
     addRevision,
     release,
