@@ -7,6 +7,7 @@ import { encodingNamed } from "./text/transcoder.ts";
 export function problemsOf(spec: TableSpec): string[] {
   const { fields, encoding, sampleEvery, dialect } = spec;
   const byName = new Map(fields.map((field) => [field.name, field]));
+  const lastPlace = new Map(fields.map(({ name }, index) => [name, index]));
   const unknown = (what: string, names: readonly string[]) =>
     names.filter((name) => !byName.has(name)).map((name) => `${what} names "${name}", which is not a field.`);
   const marks = (["delimiter", "quote", "escape", "comment"] as const).filter(
@@ -15,7 +16,9 @@ export function problemsOf(spec: TableSpec): string[] {
   const totals = [spec.header, spec.trailer].flatMap((control) => control?.totals.map(({ column }) => column) ?? []);
 
   return [
-    ...fields.filter((field) => byName.get(field.name) !== field).map(({ name }) => `Two fields are named "${name}".`),
+    ...fields
+      .filter(({ name }, index) => lastPlace.get(name) !== index)
+      .map(({ name }) => `Two fields are named "${name}".`),
     ...fields.flatMap((field) => fieldProblems(field, spec).map((problem) => `Field "${field.name}": ${problem}`)),
     ...unknown("The primary key", spec.primaryKey ?? []),
     ...unknown("A unique key", spec.uniqueKeys.flat()),

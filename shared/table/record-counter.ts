@@ -1,13 +1,9 @@
 import { binaryKindOf, textKindOf } from "./content.ts";
-import type { Count, Counting, Dialect, TableFormat } from "./counting.ts";
+import type { Count, Counting } from "./counting.ts";
 import { detectEncoding, type Narrowing, narrow } from "./encoding.ts";
-import { detectLayout } from "./layout.ts";
 import { finishLineScan, type LineScan, scanLines, startLineScan } from "./line-scan.ts";
-import { finishRowScan, NONE, type RowScan, scanRows, startRowScan } from "./row-scan.ts";
-
-/** Everything is detected from exactly this much, so that where chunks end cannot change a count. */
-const HEAD_BYTES = 64 * 1024;
-const USUAL_DELIMITER: Partial<Record<TableFormat, string>> = { tsv: "\t", psv: "|" };
+import { finishRowScan, type RowScan, scanRows, startRowScan } from "./row-scan.ts";
+import { HEAD_BYTES, tableStartOf } from "./table-start.ts";
 
 type Decided =
   | { readonly stage: "scanning"; readonly narrowing: Narrowing; readonly scan: RowScan | LineScan }
@@ -76,29 +72,9 @@ function begin({ format, dialect }: Counting, head: Buffer): Decided {
   }
   if (kind !== "delimited") return { stage: "uncountable", cause: `it is ${kind}, not a record on each line` };
 
-  const { delimiter, quote = '"', escape: escaper, comment, skipInitialSpace = false, headerRows } = dialect ?? {};
-  if ([delimiter, quote, escaper, comment].some((mark) => mark !== undefined && !isOneAsciiCharacter(mark))) {
-    return { stage: "uncountable", cause: "its dialect has a delimiter or mark that is not one ASCII character" };
-  }
-  const layout = detectLayout(text, { stated: delimiter, usual: USUAL_DELIMITER[format] ?? "," });
-  const offset = statesItsTop(dialect) ? 0 : layout.offset;
-  const syntax = {
-    delimiter: layout.delimiter.charCodeAt(0),
-    quote: quote.charCodeAt(0),
-    escape: escaper?.charCodeAt(0) ?? NONE,
-    comment: comment?.charCodeAt(0) ?? NONE,
-    skipInitialSpace,
-  };
-  const scan = startRowScan(syntax, headerRows ?? 1, text.slice(0, offset).split(/\r\n?|\n/).length);
-  scanRows(scan, bytes.subarray(offset));
+  const start = tableStartOf({ format, dialect }, text);
+  if ("cause" in start) return { stage: "uncountable", cause: start.cause };
+  const scan = startRowScan(start.syntax, start.headerRows, start.line);
+  scanRows(scan, bytes.subarray(start.offset));
   return { stage: "scanning", narrowing, scan };
-}
-
-function isOneAsciiCharacter(mark: string): boolean {
-  return mark.length === 1 && mark.charCodeAt(0) < 0x80;
-}
-
-/** No title is looked for where the dialect says what stands above the records, or quotes in its own way. */
-function statesItsTop(dialect: Dialect | undefined): boolean {
-  return (dialect?.headerRows ?? dialect?.comment ?? dialect?.quote ?? dialect?.escape) !== undefined;
 }

@@ -28,6 +28,7 @@ export function tableStartOf({ format, dialect }: Counting, head: string): Table
     escape: escaper?.charCodeAt(0) ?? NONE,
     comment: comment?.charCodeAt(0) ?? NONE,
     skipInitialSpace,
+    ...(dialect?.countsEmptyRows && { countsEmptyRows: true }),
   };
   return { syntax, headerRows, offset, line: head.slice(0, offset).split(/\r\n?|\n/).length };
 }

@@ -37,8 +37,10 @@ const OTHER_FORMATS: Partial<Record<FieldType, readonly string[]>> = {
 
 /** Throws a readable error for a format that the type does not have. */
 export function cellTypeOf(field: Field, dateOrder?: TableSpec["dateOrder"]): CellType {
-  const { type, format = "default" } = field;
-  if (type === "date" || type === "time" || type === "datetime") return timeType(type, format, dateOrder);
+  const { type, format: stated = "default" } = field;
+  if (type === "date" || type === "time" || type === "datetime") return timeType(type, stated, dateOrder);
+  // Published schemas put `any` on other types too, where it adds nothing.
+  const format = stated === "any" ? "default" : stated;
   const formats = ["default", ...(OTHER_FORMATS[type] ?? [])];
   if (!formats.includes(format)) throw new Error(`The format of a ${type} must be one of: ${formats.join(", ")}.`);
 
