@@ -34,7 +34,10 @@ const words = listOf(z.string({ error: "must be text, in quotes" }), 1000);
 
 /** Version 2 lets a value come with a label. */
 function labelled<Value extends string | number>(value: z.ZodType<Value, Value>, error: string) {
-  const item = z.union([value, z.looseObject({ value }).transform((entry) => entry.value)], { error });
+  const item = z.union(
+    [value, z.looseObject({ value: value.describe("The value itself") }).transform((entry) => entry.value)],
+    { error },
+  );
   return listOf(item, 100_000);
 }
 
@@ -74,6 +77,10 @@ const FIELD = {
   categories: labelled(z.union([z.string(), z.number()]), "must be text or numbers")
     .optional()
     .describe("The values that a cell may have"),
+  itemType: z
+    .literal("string", { error: "must be string, as the items of a list are not checked" })
+    .optional()
+    .describe("What a list holds"),
   personal: flag.optional().describe("Whether its values are personal, and so are never printed"),
   position: section({
     start: wholeNumber(1, MAX_CHARACTERS).describe("Its first character, from 1"),

@@ -10,8 +10,10 @@ export type Metadata = z.infer<typeof Metadata>;
 export const Claim = z.object({
   /** Relative to the source's prefix, and never outside it. */
   path: z.string(),
-  /** Other spellings under which the file may have landed; at most four. */
+  /** Other spellings under which the file may have landed; at most ten. */
   otherPaths: z.array(z.string()).optional(),
+  /** A sidecar's entry that names another file than the sidecar's own name does. */
+  namesOther: z.literal(true).optional(),
   digests: Digests,
   /** A multipart ETag or a composite checksum. */
   composite: Composite.optional(),

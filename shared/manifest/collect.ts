@@ -5,9 +5,10 @@ import type { Claim } from "./claim.ts";
 import type { Entry } from "./format.ts";
 import { folderOf, resolveListedPath, spellingsOf } from "./paths.ts";
 import { quoted } from "./text.ts";
+import { unreadClaims } from "./unread-claims.ts";
 
 export const MAX_FILES = 500_000;
-const MAX_OTHER_PATHS = 4;
+const MAX_OTHER_PATHS = 10;
 const MAX_FINDINGS = 20;
 
 export function invalidManifest(file: string, cause: string, line?: number): Finding {
@@ -48,7 +49,9 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
   }
 
   function note(finding: Finding): void {
-    if (notes.length < MAX_FINDINGS) notes.push(finding);
+    // Remarks must not crowd out a warning, which changes the verdict.
+    const alike = notes.filter(({ severity }) => severity === finding.severity);
+    if (alike.length < MAX_FINDINGS) notes.push(finding);
   }
 
   for (const entry of entries) {
@@ -76,7 +79,21 @@ export function collectClaims(file: string, entries: Iterable<Entry>): { claims:
   if (problems.length === 0 && listed.size === 0) problems.push(invalidManifest(file, "it lists no files"));
   if (problems.length > 0) return { claims: [], findings: problems };
   const claims = Array.from(listed.values(), ({ claim }) => claim);
-  return { claims: keptApart(claims, file), findings: notes };
+  return { claims: keptApart(claims, file), findings: [...notes, ...unreadFields(file, listed.values())] };
+}
+
+/** One warning for each field, at its first use. */
+function unreadFields(file: string, listed: Iterable<{ claim: Claim; line: number }>): Finding[] {
+  const nextStep = `If it is one, have it called "checksum", "size" or "record_count", or name a spreadsheet's column in the contract's manifest.columns.`;
+  const byField = new Map<string, Finding>();
+  for (const { claim, line } of listed) {
+    for (const { field, kind } of unreadClaims(claim)) {
+      if (byField.has(field) || byField.size === MAX_FINDINGS) continue;
+      const cause = `${quoted(field)} looks like a ${kind}, but was kept as metadata and not checked`;
+      byField.set(field, warning("manifest-note", { ...located(file, cause, line), nextStep }));
+    }
+  }
+  return [...byField.values()];
 }
 
 function respelt(written: Claim, folder: string, resolved: string): Claim {

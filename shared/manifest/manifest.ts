@@ -6,11 +6,13 @@ import type { ManifestFormat } from "./format.ts";
 import { readBag } from "./formats/bag/bag.ts";
 import { BAG_DECLARATION } from "./formats/bag/declaration.ts";
 import { checksumList } from "./formats/checksum-list.ts";
+import { isDetachedSignature } from "./formats/clear-signed.ts";
 import { DOCUMENT_FORMATS } from "./formats/document-formats.ts";
 import { native } from "./formats/native.ts";
 import { readObjects } from "./formats/objects.ts";
 import { TEXT_FORMATS } from "./formats/text-formats.ts";
 import { parseJson } from "./json-document.ts";
+import { withOwnFolder } from "./lists/own-folder.ts";
 import { checkSize, load, MAX_MANIFEST_MIB } from "./load.ts";
 import { nameOf } from "./paths.ts";
 import type { DocumentFormat, LoadedFile, Manifest, ManifestContext, ManifestFile, Reading } from "./reading.ts";
@@ -31,7 +33,17 @@ export async function readManifest(file: ManifestFile, context: ManifestContext)
   if (name === BAG_DECLARATION) return readAs("bagit", path, () => readBag(file, context));
 
   const named = [...DOCUMENT_FORMATS, ...TEXT_FORMATS].findLast((format) => format.recognises(name));
-  return readAs(named?.name ?? "unknown", path, async () => readByContent(await load(file, MAX_MANIFEST_MIB), context));
+  const read = async () => readByContent(await load(file, MAX_MANIFEST_MIB), context);
+  const manifest = await readAs(named?.name ?? "unknown", path, read);
+  return named && context.contract.manifest.files.length === 0 ? withNameInDoubt(manifest) : manifest;
+}
+
+/** Nothing but its name says that an invalid manifest is one. */
+function withNameInDoubt(manifest: Manifest): Manifest {
+  const [first, ...others] = manifest.findings;
+  if (manifest.claims.length > 0 || manifest.incomplete || first?.code !== "manifest-invalid") return manifest;
+  const nextStep = `${first.nextStep} If it is data, list it in a manifest, or name the real manifests in the contract's manifest.files.`;
+  return { ...manifest, findings: [{ ...first, nextStep }, ...others] };
 }
 
 /** A reading may name its format better than `format` does, which is all that is known of a malformed manifest. */
@@ -52,6 +64,9 @@ async function readByContent(file: LoadedFile, context: ManifestContext): Promis
     ? await workbookText(content, context.contract.manifest.columns)
     : decodeText(content);
   if (!/\S/.test(text)) throw new MalformedError("it is empty");
+  if (isDetachedSignature(text, name)) {
+    return { format: "detached-signature", claims: [], findings: [], metadata: {}, ignorable: true };
+  }
 
   const document = parseDocument(file, text);
   if (document) {
@@ -61,7 +76,8 @@ async function readByContent(file: LoadedFile, context: ManifestContext): Promis
   const format = textFormatOf(text, name, context.contract);
   return readAs(format.name, file.path, () => {
     const { metadata, entries } = format.read(text, name, context.contract);
-    return { ...collectClaims(file.path, entries), metadata };
+    const location = (context.root ?? context.contract.prefix) + file.path;
+    return { ...collectClaims(file.path, withOwnFolder(entries, location)), metadata };
   });
 }
 

@@ -25,6 +25,8 @@ export interface DescribedObject {
 
 export interface ManifestContext {
   readonly contract: Contract;
+  /** The folder that paths start at, with its closing slash; by default the contract's prefix. */
+  readonly root?: string;
   /** Those that are there. Only a format of several files asks. */
   controlFiles(): Promise<ManifestFile[]>;
   /** The files of a marker's batch or, with no marker, the one object. Only a source with no manifests asks. */

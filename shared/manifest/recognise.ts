@@ -21,17 +21,26 @@ const CONTROL_NAMES: readonly (readonly [name: RegExp, manifest: string])[] = [
   [/^manifest\.checksum$/, "manifest.json"],
 ];
 
+/** They say that a job has ended, and nothing of its files. */
+const MARKER = /^_SUCCESS$|\.(done|ok)$/i;
+const SIGNATURE_ENDING = /\.(sig|gpg|minisig)$/i;
+
 /** What a path from the source's prefix is, by its name alone. */
 export function recognise(path: string, contract: Contract): Recognised {
   const { from, marker } = contract.manifest;
   const name = nameOf(path);
   if (isIgnored(path) || matchesAny(contract.ignore, path)) return { kind: "ignored" };
-  if (from === "objects") return { kind: marker === undefined || name === marker ? "manifest" : "file" };
+  if (from === "objects") {
+    if (name !== marker && MARKER.test(name)) return { kind: "ignored" };
+    return { kind: marker === undefined || name === marker ? "manifest" : "file" };
+  }
 
   const owner = CONTROL_NAMES.find(([pattern]) => pattern.test(name))?.[1];
   const manifest = owner && folderOf(path) + owner;
   if (manifest && recognise(manifest, contract).kind === "manifest") return { kind: "control", manifest };
-  return { kind: hasManifestName(path, contract) ? "manifest" : "file" };
+  if (hasManifestName(path, contract)) return { kind: "manifest" };
+  const signsManifest = SIGNATURE_ENDING.test(name) && hasManifestName(path.replace(SIGNATURE_ENDING, ""), contract);
+  return { kind: signsManifest || MARKER.test(name) ? "ignored" : "file" };
 }
 
 /** The declarations, outermost first, that would make this path part of a bag's payload. */

@@ -2,15 +2,17 @@ import type { Contract } from "../contract/contract.ts";
 import type { ForeignKey } from "../contract/table-schema.ts";
 import type { ManifestSchemas } from "../manifest/schemas.ts";
 import { quoted } from "../manifest/text.ts";
+import { MAX_SAMPLES } from "../rows/failure-log.ts";
 import type { RowFailure, TableResult } from "../rows/table-result.ts";
 import type { DeliveryFile } from "./delivery-file.ts";
 import type { Finding } from "./finding.ts";
 import { rowsUnchecked } from "./judge-table.ts";
-import { MAX_SAMPLES, rowFindings } from "./row-findings.ts";
+import { rowFindings } from "./row-findings.ts";
 import { type Held, heldTo } from "./table-for.ts";
 
 /** Of all the tables referred to in one delivery, together. */
 const MAX_VALUES = 5_000_000;
+const MAX_SAMPLE_CHARACTERS = 200;
 
 type Kept = TableResult["keptKeys"][number];
 /** The values that a key may refer to, or why they are not known. */
@@ -109,7 +111,8 @@ function orphansOf(
   for (const [index, value] of values.entries()) {
     if (target.has(value)) continue;
     orphans.count += counts[index] ?? 1;
-    if (orphans.samples.length < MAX_SAMPLES) orphans.samples.push({ line: lines[index] ?? 0, value });
+    if (orphans.samples.length < MAX_SAMPLES)
+      orphans.samples.push({ line: lines[index] ?? 0, value: value.slice(0, MAX_SAMPLE_CHARACTERS) });
   }
   return orphans.count > 0 ? [orphans] : [];
 }

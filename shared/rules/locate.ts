@@ -1,7 +1,8 @@
 import type { Claim } from "../manifest/claim.ts";
 import { nameOf } from "../manifest/paths.ts";
 import { quoted } from "../manifest/text.ts";
-import { type Finding, failure, information } from "./finding.ts";
+import { PACKED_ENDING } from "../table/counting.ts";
+import { type Finding, failure, information, warning } from "./finding.ts";
 
 /** Every path at which the claim's file may be. */
 export function pathsOf(claim: Claim): string[] {
@@ -14,12 +15,15 @@ export function locate(claim: Claim, exists: (path: string) => boolean): { claim
   const present = pathsOf(claim).filter(exists);
   const [path] = present;
   if (path === undefined) return { claim, findings: [] };
-  const { otherPaths: _, ...rest } = claim;
+  const { otherPaths: _, namesOther, ...rest } = claim;
   const located = { ...rest, path };
 
   const rivals = present.slice(1).filter((other) => path !== claim.path || isInAnotherFolder(other, path));
   if (rivals.length > 0) return { claim: located, findings: [inDoubt(path, rivals)] };
-  return { claim: located, findings: lastNameOf(path) === lastNameOf(claim.path) ? [] : [respelt(path, claim.path)] };
+  const [name, listed] = [lastNameOf(path), lastNameOf(claim.path)];
+  if (name === listed) return { claim: located, findings: [] };
+  const note = namesOther && name.normalize() !== listed.normalize() ? renamed : respelt;
+  return { claim: located, findings: [note(path, claim.path)] };
 }
 
 /** The name as it is listed beats any other spelling of it, but says nothing about which folder was meant. */
@@ -36,6 +40,14 @@ function inDoubt(file: string, rivals: readonly string[]): Finding {
     file,
     message: `One entry of the manifest could mean ${[file, ...rivals].map(quoted).join(" or ")}, and each is there.`,
     nextStep: "Ask the producer for paths that start at the manifest's folder and have forward slashes.",
+  });
+}
+
+function renamed(file: string, listed: string): Finding {
+  return warning("manifest-note", {
+    file,
+    message: `The sidecar of ${file} lists ${quoted(listed)}, which is not there, so ${file} was checked against that entry.`,
+    nextStep: "Ask the producer whether the file was renamed, or another was meant to be sent.",
   });
 }
 
@@ -62,7 +74,15 @@ const LIKENESSES: readonly { readonly fold: (path: string) => string; readonly d
   { fold: asLowerCase, differs: "only in letter case" },
   { fold: asUnspaced, differs: "only in spaces or underscores" },
   { fold: asAscii, differs: "only in letters outside ASCII, as when a manifest is saved in another encoding" },
+  {
+    fold: (path) => asComposed(path).replace(PACKED_ENDING, ""),
+    differs: "only in the ending of a packed file, so it may have been packed or unpacked on the way",
+  },
   { fold: (path) => asComposed(nameOf(path)), differs: "only in its folder" },
+  {
+    fold: (path) => asComposed(path).replace(/(?<=[^/])(\.[a-z]\w{0,7}){1,2}$/i, ""),
+    differs: "only in its extension",
+  },
 ];
 
 /** Has each `file-missing` finding name a file that is there under nearly the same name. It stays a failure. */

@@ -3,6 +3,7 @@ import type { Consequence } from "../contract/rule-keys.ts";
 import { rulesOf } from "../contract/rules.ts";
 import { quoted } from "../manifest/text.ts";
 import { folded } from "../rows/column-names.ts";
+import { MAX_SAMPLES } from "../rows/failure-log.ts";
 import type { RowFailure, TableResult } from "../rows/table-result.ts";
 import { type Finding, failure } from "./finding.ts";
 import { amount } from "./judge-file.ts";
@@ -11,7 +12,6 @@ import { holdsFor, ruledBy } from "./tune.ts";
 
 type RowRule = Consequence & { readonly name: string; readonly tolerance?: number };
 
-export const MAX_SAMPLES = 10;
 /** These take every record, even where cells are sampled. */
 const UNSAMPLED = ["unique", "foreign-key", "shape"];
 const PERCENT = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 3 });

@@ -22,14 +22,19 @@ export function clearSigned(formats: readonly ManifestFormat[], fallback: Manife
   };
 }
 
+/** A whole signature and nothing else, under the name that `gpg --armor --detach-sign` gives it. */
+export function isDetachedSignature(text: string, fileName: string): boolean {
+  if (!/\.asc$/i.test(fileName)) return false;
+  const armour = text.trim();
+  return find(BEGIN_SIGNATURE, armour, 0)?.start === 0 && find(END_SIGNATURE, armour, 0)?.end === armour.length;
+}
+
 /** The signed text keeps its line numbers. */
 function unwrap(text: string): { signed: string; notes: Entry[] } {
   const begin = find(BEGIN, text, 0);
   if (!begin && !BEGIN_SIGNATURE.test(text)) return { signed: text, notes: [] };
   if (!begin) {
-    throw new MalformedError(
-      `it is a detached signature, which lists no files; add its name to the contract's "ignore"`,
-    );
+    throw new MalformedError("it has a detached signature, and no signed list");
   }
   const line = lineAt(text, begin.start);
   const headers = HEADERS.exec(text.slice(begin.end))?.[0];

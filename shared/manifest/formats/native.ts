@@ -1,17 +1,22 @@
 import type { ManifestSettings } from "../../contract/manifest-settings.ts";
+import { hasDigest } from "../../rules/judge-file.ts";
 import { type Claim, Metadata } from "../claim.ts";
 import { collectClaims } from "../collect.ts";
 import { MalformedError } from "../document.ts";
 import { type Fields, readItems, readTop } from "../fields.ts";
 import type { Entry } from "../format.ts";
+import { looksLikeDigest } from "../lists/stated-digest.ts";
 import type { DocumentFormat } from "../reading.ts";
+import { columnsOf } from "../sheets/header.ts";
 
 const MAX_FILE_METADATA_KIB = 8;
 const MAX_MANIFEST_METADATA_KIB = 64;
+const NATIVE_NAME =
+  /(^|\.)manifest\.(json|ya?ml)$|^(manifest[-_. ]?\d[\dTZ_.-]{3,}|\d[\dTZ_.-]{3,}manifest)\.(json|ya?ml)$/i;
 
 export const native: DocumentFormat = {
   name: "native",
-  recognises: (fileName) => /(^|\.)manifest\.json$/i.test(fileName),
+  recognises: (fileName) => NATIVE_NAME.test(fileName),
   resembles: (top) => top.has("files"),
   read(document, { path }, { contract }) {
     const { files, rest } = readTop(document, (top) => ({ files: top.list("files"), rest: top.rest() }));
@@ -36,6 +41,8 @@ function readFile(fields: Fields, line: number, { algorithm, partSize }: Manifes
   const sourceUrl = fields.text("source_url");
   if (sourceUrl) claim.sourceUrl = sourceUrl;
 
+  addSynonyms(claim, fields, { algorithm, partSize });
+
   const rest = fields.rest();
   if (rest.length > 0) {
     claim.metadata =
@@ -43,6 +50,26 @@ function readFile(fields: Fields, line: number, { algorithm, partSize }: Manifes
       fields.refuse("path", `a file's metadata takes more than ${MAX_FILE_METADATA_KIB} KiB`);
   }
   return [{ kind: "claim", line, claim }];
+}
+
+/** Reads the claims that stand under a name which a spreadsheet's column could have. */
+function addSynonyms(claim: Claim, fields: Fields, settings: Pick<ManifestSettings, "algorithm" | "partSize">): void {
+  const rest = fields.rest().filter(([, value]) => typeof value === "number" || (typeof value === "string" && value));
+  const columns = columnsOf(rest.map(([name]) => name));
+  const textAt = (index: number) => String(rest[index]?.[1]);
+  const stated = columns.find(({ role }) => role === "algorithm");
+  const algorithm = stated ? textAt(stated.index) : settings.algorithm;
+
+  // An encrypted object's ETag is no MD5, so it comes last, and counts only for want of another digest.
+  for (const column of columns.toSorted((a, b) => Number(a.label === "etag") - Number(b.label === "etag"))) {
+    const { index, heading, role, label } = column;
+    const text = textAt(index);
+    if ((role === "size" || role === "records") && claim[role] === undefined) claim[role] = fields.count(heading);
+    if (role !== "digest") continue;
+    const isFurtherDigest = label !== "etag" && (label !== undefined || looksLikeDigest(text));
+    if (hasDigest(claim) && !isFurtherDigest) continue;
+    fields.addDigest(claim, heading, fields.text(heading) ?? text, label ?? algorithm, settings.partSize);
+  }
 }
 
 function metadataOf(fields: [string, unknown][], maxKib: number): Metadata | undefined {

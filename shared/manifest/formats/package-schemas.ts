@@ -34,7 +34,7 @@ export class PackageSchemas {
     if (paths.every((each) => tableFor(each, this.#contract)?.schema)) return {};
     const skipped = (why: string) => ({ unchecked: `${quoted(path)} was not held to its schema, as ${why}` });
     if (typeof written === "string") return skipped("that is in another file, and not in the resource itself");
-    if (isMapping(written) && isEmptyList(written.fields)) return {};
+    if (saysNothing(written)) return {};
 
     const schema = this.#parse(resource, written);
     const format = formatOf(path, resource.take("format"));
@@ -95,8 +95,10 @@ export class PackageSchemas {
   }
 }
 
-function isEmptyList(value: unknown): boolean {
-  return Array.isArray(value) && value.length === 0;
+/** Some tools write a schema with nothing in it for a resource that is no table. */
+function saysNothing(schema: unknown): boolean {
+  if (!isMapping(schema)) return false;
+  return Object.keys(schema).length === 0 || (Array.isArray(schema.fields) && schema.fields.length === 0);
 }
 
 function formatOf(path: string, stated: unknown): TableFormat | undefined {

@@ -54,7 +54,7 @@ function entryReader(): (fields: Fields, line: number) => Entry[] {
     const records = meta?.count("record_count");
     if (records !== undefined) claim.records = records;
     // The manifest does not say whether there is a header line, but it counts one that is there.
-    if (records !== undefined && !NOT_DELIMITED.test(key)) claim.dialect = { headerRows: 0 };
+    if (records !== undefined && !NOT_DELIMITED.test(key)) claim.dialect = { headerRows: 0, countsEmptyRows: true };
     return [{ kind: "claim", line, claim }];
   };
 }

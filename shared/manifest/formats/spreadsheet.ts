@@ -5,7 +5,7 @@ import { problem, remark } from "../lists/lines.ts";
 import { listingOf } from "../lists/rebase.ts";
 import { looksLikeDigest } from "../lists/stated-digest.ts";
 import { isRounded } from "../sheets/count.ts";
-import { type Columns, claimColumns, isRoundedSize, statedHeadings } from "../sheets/header.ts";
+import { type Columns, claimColumns, isRoundedSize, isVague, namesFiles, statedHeadings } from "../sheets/header.ts";
 import { findLayout, type Layout } from "../sheets/layout.ts";
 import { cellOf, claimOf, pathOf } from "../sheets/row-claim.ts";
 import { type Row, rowsOf } from "../sheets/rows.ts";
@@ -15,13 +15,15 @@ import { quoted } from "../text.ts";
 /** Not `*_manifest.csv` or `*_hashes.csv`, which are as likely to be data about ships or passwords. */
 const SHEET_NAME =
   /^((.+\.|(file|delivery|transfer)[-_ ]?)?manifest|(file[-_ ]?)?hashes|(.+[-_. ])?(check|md5|sha\d+)sums?)\.(csv|tsv|xlsx)$|^manifest\.txt$/is;
+const DATED_SHEET_NAME = /^(manifest[-_. ]?\d[\dTZ_.-]{3,}|\d[\dTZ_.-]{3,}manifest)\.(csv|tsv|xlsx)$/i;
+const EXTENSION_WITHIN = /\S\.[a-z]\w{0,7}(?![\w.])/i;
 const MAX_COLUMNS = 256;
 const DIGEST_WITHIN = /[0-9a-f]{32}/i;
 
 /** A table with a row for each file: CSV, tab-separated, or the text of an Excel sheet. */
 export const spreadsheet: ManifestFormat = {
   name: "spreadsheet",
-  recognises: (fileName) => SHEET_NAME.test(fileName),
+  recognises: (fileName) => SHEET_NAME.test(fileName) || DATED_SHEET_NAME.test(fileName),
   resembles(text, { manifest }) {
     const layout = /^\s*[[{]/.test(text) ? undefined : findLayout(text, manifest.columns);
     return layout !== undefined && claimColumns(layout.columns) > 0;
@@ -30,6 +32,7 @@ export const spreadsheet: ManifestFormat = {
     const layout = findLayout(text, contract.manifest.columns);
     if (!layout) throw noHeader(contract.manifest.columns);
     checkHeader(layout);
+    if (contract.manifest.columns.path === undefined) checkIsAboutFiles(layout);
     const defaults = defaultsOf(fileName, contract);
     return listingOf(readSheet(rowsOf(text, layout.delimiter), layout, defaults), defaults);
   },
@@ -53,6 +56,11 @@ function checkHeader({ columns, headerLine: line }: Layout): void {
   }
 }
 
+function checkIsAboutFiles({ columns, headerLine: line }: Layout): void {
+  if (claimColumns(columns) > 0 || !columns.filter(namesFiles).every(isVague)) return;
+  throw new MalformedError(`it has no heading such as "file", and no column of digests, sizes or counts`, { line });
+}
+
 function* readSheet(rows: Iterable<Row>, layout: Layout, defaults: Defaults): Iterable<Entry> {
   const { columns, headerLine } = layout;
   const totals = new Totals(layout);
@@ -62,7 +70,7 @@ function* readSheet(rows: Iterable<Row>, layout: Layout, defaults: Defaults): It
     if (line < headerLine && cells.some(looksLikeDigest)) yield problem(line, "a digest stands above the header");
     if (line <= headerLine || columns.every(({ index, heading }) => cells[index] === heading)) continue;
     const path = pathOf(row, layout);
-    if (isProse(row, layout)) yield remark(line, "the row is a note and no file, so it was left out");
+    if (isProse(row, layout, path)) yield leftOut(line, totals.isTotalsRow(row, path) ? "" : path);
     else if (totals.isTotalsRow(row, path)) yield* totals.check(row);
     else {
       const entry = readRow(path, row, layout, defaults);
@@ -76,12 +84,23 @@ function* readSheet(rows: Iterable<Row>, layout: Layout, defaults: Defaults): It
 }
 
 /** Words alone in a row, among rows that have claims: a footer, a section's heading or a comment. */
-function isProse({ cells }: Row, { columns }: Layout): boolean {
+function isProse({ cells }: Row, { columns }: Layout, path: string): boolean {
   const filled = cells.filter((cell) => cell !== "");
   const [first = ""] = filled;
   if (claimColumns(columns) === 0 || filled.some((cell) => DIGEST_WITHIN.test(cell) || looksLikeDigest(cell)))
     return false;
-  return filled.length === 1 && (first.startsWith("#") || (/\s/.test(first) && !/\S\.[a-z]\w{0,7}$/i.test(first)));
+  if (filled.length !== 1 || !/^#|\s/.test(first)) return false;
+  return isComment(first) || !EXTENSION_WITHIN.test(path);
+}
+
+function isComment(cell: string): boolean {
+  return /^#+(\s|$)/.test(cell);
+}
+
+/** Words that stand where a file's name would may be one. */
+function leftOut(line: number, path: string): Entry {
+  if (path === "" || isComment(path)) return remark(line, "the row is a note and no file, so it was left out");
+  return { kind: "unchecked", line, cause: `${quoted(path)} was taken for a note and not a file, and was left out` };
 }
 
 function readRow(path: string, row: Row, layout: Layout, defaults: Defaults): Entry {

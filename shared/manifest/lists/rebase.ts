@@ -1,6 +1,6 @@
 import { MAX_FILES } from "../collect.ts";
 import type { Entry, Listing } from "../format.ts";
-import { isAbsolute } from "../paths.ts";
+import { isAbsolute, nameOf } from "../paths.ts";
 import { quoted } from "../text.ts";
 import type { Defaults } from "./defaults.ts";
 import { problem, remark } from "./lines.ts";
@@ -10,7 +10,20 @@ const MAX_SHARED_FOLDERS = 3;
 /** A drive, a network share, a URL's host, or the top of a POSIX file system. */
 const ROOT = /^(?:(?:\/\/[?.]\/)?[a-z]:\/|[a-z][a-z0-9+.-]*:\/\/[^/]*\/|\/\/[^/]+\/[^/]+\/|\/)/i;
 /** What a sidecar called `a.md5` is likeliest to be about. */
-const USUAL_EXTENSIONS = [".csv", ".txt", ".zip", ".csv.gz"];
+const TABLE_EXTENSIONS = [".csv", ".tsv"];
+const USUAL_EXTENSIONS = [
+  ...TABLE_EXTENSIONS,
+  ".txt",
+  ".json",
+  ".xml",
+  ".xlsx",
+  ".parquet",
+  ".zip",
+  ".csv.gz",
+  ".tar.gz",
+];
+/** Not a date or a version, as in `a.2026` and `a.v2`. */
+const EXTENSION = /\.(?!v\d+$)\d?[a-z][a-z\d]*$/i;
 
 type ClaimEntry = Extract<Entry, { kind: "claim" }>;
 
@@ -81,7 +94,12 @@ function* withSidecarName(entries: Iterable<Entry>, named: string | undefined): 
   }
   if (!only || named === undefined) return;
   const { path, otherPaths = [] } = only.claim;
-  const withExtensions = path === named ? USUAL_EXTENSIONS.map((extension) => named + extension) : [];
-  const guesses = named.includes(".") ? [named] : withExtensions;
-  yield { ...only, claim: { ...only.claim, otherPaths: [...guesses, ...otherPaths] } };
+  // An entry that has a name of its own is seldom wrong, and a wide guess could take a neighbour for a late file.
+  const extensions = path === named ? USUAL_EXTENSIONS : TABLE_EXTENSIONS;
+  const guesses = EXTENSION.test(named) ? [named] : extensions.map((extension) => named + extension);
+  const namesOther = [path, ...otherPaths].every((each) => nameOf(each.replaceAll("\\", "/")) !== named);
+  yield {
+    ...only,
+    claim: { ...only.claim, otherPaths: [...guesses, ...otherPaths], ...(namesOther && { namesOther }) },
+  };
 }

@@ -37,6 +37,9 @@ const DIGEST_WORDS = /checksum|prüfsumme|pruefsumme|digest|hash|sum/g;
 const FILLER_WORDS = /^(file|expected)|value|hex|base64/g;
 /** Sizes in these units are rounded. */
 const ROUNDED_SIZE = /^(file)?size(in)?[kmgt]i?b$/;
+const BRACKETED_SUFFIX = /[([][^()[\]]*[)\]]\s*$/;
+/** With one of these in its brackets, a heading is about something other than the file as it was sent. */
+const CHANGES_MEANING = /\b([kmgt]i?b|(kilo|mega|giga)\w*|incl?|including|with|mit|avec)\b|compress|zip|orig|raw/i;
 
 function fold(heading: string): string {
   return heading
@@ -48,9 +51,19 @@ function fold(heading: string): string {
 /** The columns that a row names, if it is the header of a manifest. */
 export function readHeader(cells: readonly string[], stated: Columns): Column[] | undefined {
   const folded = cells.map((cell) => fold(cell.slice(0, 256)));
-  const statedRoles = new Map(statedHeadings(stated).map(([role, heading]) => [fold(heading), role]));
-  if ([...statedRoles.keys()].some((heading) => !folded.includes(heading))) return undefined;
+  if (statedHeadings(stated).some(([, heading]) => !folded.includes(fold(heading)))) return undefined;
+  const columns = columnsOf(cells, stated);
+  return columns.some(namesFiles) ? columns : undefined;
+}
 
+export function namesFiles({ role }: Column): boolean {
+  return role === "path" || role === "name" || role === "url";
+}
+
+/** What a sheet's headings, or the names of a document's fields, mean. */
+export function columnsOf(cells: readonly string[], stated: Columns = {}): Column[] {
+  const statedRoles = new Map(statedHeadings(stated).map(([role, heading]) => [fold(heading), role]));
+  const folded = foldAll(cells, (name) => statedRoles.has(name) || isUsual(name));
   const taken = new Set<Role>(statedRoles.values());
   if (taken.has("path")) taken.add("name").add("folder");
   const roles = new Map<string, Role>();
@@ -60,13 +73,35 @@ export function readHeader(cells: readonly string[], stated: Columns): Column[] 
     if (used.length > 0) taken.add(role);
   }
 
-  const columns = cells.map((heading, index): Column => {
+  return cells.map((heading, index): Column => {
     const name = folded[index] ?? "";
     const digest = digestHeading(name);
     const guessed = roles.get(name) ?? (digest && stated.digest === undefined ? "digest" : "metadata");
     return { index, heading: heading.trim(), role: statedRoles.get(name) ?? guessed, ...digest };
   });
-  return columns.some(({ role }) => role === "path" || role === "name" || role === "url") ? columns : undefined;
+}
+
+/** A remark in brackets is set aside, unless it is what tells two headings apart. */
+function foldAll(cells: readonly string[], isKnown: (name: string) => boolean): string[] {
+  const names = cells.map((cell) => {
+    const heading = cell.slice(0, 256);
+    const whole = fold(heading);
+    const suffix = BRACKETED_SUFFIX.exec(heading)?.[0];
+    const staysWhole = suffix === undefined || isKnown(whole) || CHANGES_MEANING.test(suffix);
+    return { whole, bare: staysWhole ? whole : fold(heading.slice(0, -suffix.length)) };
+  });
+  const uses = new Map<string, number>();
+  for (const { bare } of names) uses.set(bare, (uses.get(bare) ?? 0) + 1);
+  return names.map(({ whole, bare }) => (uses.get(bare) === 1 ? bare : whole));
+}
+
+function isUsual(name: string): boolean {
+  return HEADINGS.some(([, headings]) => headings.has(name)) || digestHeading(name) !== undefined;
+}
+
+/** Any table may have such a column, whether or not it is about files. */
+export function isVague({ heading }: Column): boolean {
+  return /^(name|key|url|uri|fullname)$/.test(fold(heading.replace(BRACKETED_SUFFIX, "")));
 }
 
 export function statedHeadings(stated: Columns): [Role, string][] {
@@ -87,7 +122,7 @@ function digestHeading(name: string): { label?: string } | undefined {
   return isAlgorithm ? { label } : undefined;
 }
 
-export function isRoundedSize({ heading }: Column): boolean {
+export function isRoundedSize({ heading }: Pick<Column, "heading">): boolean {
   return ROUNDED_SIZE.test(fold(heading));
 }
 

@@ -5,6 +5,7 @@ import { MalformedError } from "../document.ts";
 import type { Defaults } from "../lists/defaults.ts";
 import { readStatedDigest } from "../lists/stated-digest.ts";
 import { quoted } from "../text.ts";
+import { claimResembled } from "../unread-claims.ts";
 import { isBlank, isRounded, isScientific, readCount } from "./count.ts";
 import type { Column, Role } from "./header.ts";
 import type { Layout } from "./layout.ts";
@@ -87,6 +88,9 @@ function wrongCell({ heading }: Column, cell: string, predicate: string): Malfor
 /** "Source System" becomes `source_system`, as in the native manifest. Long prose is not kept. */
 function metadataOf(cells: readonly [string, string][]): Metadata {
   const short = cells.filter((pair) => pair.every((text) => text !== "" && text.length <= MAX_METADATA_CHARACTERS));
+  // What may be a claim is kept first, so that it gets its warning.
+  const rank = ([heading, cell]: [string, string]) => (claimResembled(heading, cell) ? 0 : 1);
+  if (short.length > MAX_METADATA_FIELDS) short.sort((a, b) => rank(a) - rank(b));
   const nameOf = (heading: string) => heading.toLowerCase().replace(/[\s-]+/g, "_");
   return Object.fromEntries(short.slice(0, MAX_METADATA_FIELDS).map(([heading, cell]) => [nameOf(heading), cell]));
 }
