@@ -3,7 +3,13 @@ import { createUnpacker, type Packing, packingOf } from "../../table/packed/unpa
 import { isParquet, readFooter } from "../../table/parquet-footer.ts";
 import type { TableSpec } from "../table-spec.ts";
 import type { TextReader } from "./lines.ts";
-import { type CheckedTable, CONTROLS_NEED_LINES, hasControls, startTableCheck } from "./table-check.ts";
+import {
+  type CheckedTable,
+  CONTROLS_NEED_LINES,
+  hasControls,
+  startTableCheck,
+  type TableCheck,
+} from "./table-check.ts";
 import { createTextTableReader } from "./text-table.ts";
 
 const SIGNATURE_BYTES = 5;
@@ -21,14 +27,17 @@ export interface FileReader {
 }
 
 /** Checks a file's rows, as text, packed text or Parquet, whichever its first bytes show it to be. */
-export function createFileReader(spec: TableSpec, file: RangedFile): FileReader {
+export function createFileReader(spec: TableSpec, file: RangedFile, startCheck = startTableCheck): FileReader {
   let start = Buffer.alloc(0);
   let reader: FileReader | undefined;
 
   async function begin(): Promise<FileReader> {
     const packing = packingOf(start);
-    if (packing) reader = packedReader(spec, packing);
-    else reader = isParquet(start) ? { update() {}, finish: () => checkParquet(spec, file) } : plainReader(spec);
+    if (packing) reader = packedReader(spec, packing, startCheck(spec));
+    else
+      reader = isParquet(start)
+        ? { update() {}, finish: () => checkParquet(spec, file, startCheck) }
+        : plainReader(spec, startCheck(spec));
     await reader.update(start);
     return reader;
   }
@@ -44,8 +53,7 @@ export function createFileReader(spec: TableSpec, file: RangedFile): FileReader 
   };
 }
 
-function plainReader(spec: TableSpec): FileReader {
-  const check = startTableCheck(spec);
+function plainReader(spec: TableSpec, check: TableCheck): FileReader {
   const text = createTextTableReader(spec, check);
   return {
     update: (chunk) => text.update(chunk),
@@ -56,8 +64,7 @@ function plainReader(spec: TableSpec): FileReader {
   };
 }
 
-function packedReader(spec: TableSpec, packing: Packing): FileReader {
-  const check = startTableCheck(spec);
+function packedReader(spec: TableSpec, packing: Packing, check: TableCheck): FileReader {
   let text: TextReader = createTextTableReader(spec, check);
   const unpacker = createUnpacker(packing, (name) => {
     if (name && spec.format === "unnamed")
@@ -78,17 +85,21 @@ function packedReader(spec: TableSpec, packing: Packing): FileReader {
   };
 }
 
-async function checkParquet(spec: TableSpec, file: RangedFile): Promise<CheckedTable> {
+async function checkParquet(
+  spec: TableSpec,
+  file: RangedFile,
+  startCheck: typeof startTableCheck,
+): Promise<CheckedTable> {
   const read = (range: { start: number; end: number }) => readWhole(file, range.start, range.end);
   const metadata = hasControls(spec) ? { uncountable: CONTROLS_NEED_LINES } : await readFooter(file.size, read);
   if ("uncountable" in metadata) {
-    const check = startTableCheck(spec);
+    const check = startCheck(spec);
     check.stop(metadata);
     return check.finish();
   }
   // The decoders take a while to load, and most files do not need them.
   const { readParquet, specForParquet } = await import("./parquet/parquet.ts");
-  const check = startTableCheck(specForParquet(spec, metadata));
+  const check = startCheck(specForParquet(spec, metadata));
   await readParquet({ size: file.size, metadata, read }, spec, check.sink);
   return check.finish();
 }
