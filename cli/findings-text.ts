@@ -33,6 +33,8 @@ export function findingLines(finding: Finding, colors: Colors): string[] {
   return [
     heading.join(" "),
     `  ${printable(message)}`,
+    ...labelled("column", finding.column),
+    ...labelled("count", finding.count),
     ...labelled("expected", expected),
     ...labelled("actual", actual),
     ...(sensitive && samples.length > 0
