@@ -18,7 +18,7 @@ export interface Resources {
   readonly table: ITable;
 }
 
-/** For every function: each reads the current contracts, and the first to run registers those of its deployment. */
+/** Every function has these, besides its own: each reads the current contracts, and the first to run registers them. */
 export function contractPermissions({ buckets, table }: Resources): PolicyStatement[] {
   const contracts = buckets.work.arnForObjects(`${CONTRACTS_PREFIX}*`);
   return [
@@ -28,13 +28,12 @@ export function contractPermissions({ buckets, table }: Resources): PolicyStatem
   ];
 }
 
-export function inspectPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
+export function inspectPermissions({ buckets, queues }: Resources): PolicyStatement[] {
   return [
     consume(queues.arrivals),
-    ...read(buckets.landing, buckets.work),
+    ...read(buckets.landing),
+    allow(["s3:GetObject", "s3:GetObjectVersion"], [buckets.work.arnForObjects("specs/*")]),
     write(buckets.work, "tables/"),
-    write(buckets.work, "specs/"),
-    onTable(table, "GetItem", "PutItem"),
     sendTo(queues.settle),
   ];
 }
@@ -47,7 +46,7 @@ export function settlePermissions({ buckets, queues, table }: Resources, refetch
     write(buckets.work),
     writeInParts(buckets.verified, buckets.quarantine),
     addDeleteMarkers(buckets.verified),
-    onTable(table, "GetItem", "BatchGetItem", "PutItem", "Query"),
+    onTable(table, "BatchGetItem", "Query"),
     sendTo(queues.arrivals, queues.settle, queues.alerts, queues.events),
     allow(["states:StartExecution"], [refetch.stateMachineArn]),
   ];
@@ -56,20 +55,14 @@ export function settlePermissions({ buckets, queues, table }: Resources, refetch
 export function sweepPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
   return [
     listVersions(buckets.landing),
-    onTable(table, "GetItem", "BatchGetItem", "PutItem"),
+    onTable(table, "BatchGetItem"),
     queryIndexes(table, "due"),
     sendTo(queues.arrivals, queues.settle, queues.alerts),
   ];
 }
 
-export function refetchPermissions({ buckets, queues, table }: Resources): PolicyStatement[] {
-  return [
-    ...head(buckets.landing),
-    ...read(buckets.work),
-    writeInParts(buckets.landing),
-    onTable(table, "GetItem", "PutItem"),
-    sendTo(queues.settle),
-  ];
+export function refetchPermissions({ buckets, queues }: Resources): PolicyStatement[] {
+  return [...head(buckets.landing), ...read(buckets.work), writeInParts(buckets.landing), sendTo(queues.settle)];
 }
 
 export function reviewPermissions({ buckets, table }: Resources): PolicyStatement[] {
@@ -78,7 +71,7 @@ export function reviewPermissions({ buckets, table }: Resources): PolicyStatemen
     // For a replay that reads files again.
     allow(["s3:GetObjectVersion"], objectsIn([buckets.landing])),
     allow(["s3:ListBucket"], [buckets.landing.bucketArn]),
-    onTable(table, "GetItem", "BatchGetItem", "Query"),
+    onTable(table, "BatchGetItem", "Query"),
     queryIndexes(table, "byTime", "bySource", "byState"),
   ];
 }

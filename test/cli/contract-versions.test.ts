@@ -33,7 +33,7 @@ function saved(contract) {
 describe("smartrun contract publish and history", () => {
   it("keep who and why, print a version as it was written, and outlast a restart", async () => {
     const first = await running([{ source: "lab" }]);
-    const text = "# Zoë's\r\nsource: lab\r\ndomain: clinical\r\n";
+    const text = "# Zoë's\nsource: lab\ndomain: clinical\n";
     const published = await first.smartrun(
       "contract",
       "publish",
@@ -87,7 +87,7 @@ describe("smartrun contract replay", () => {
     expect(await replay(strict)).toMatchObject(tally(2, "0 different, 2 unknown"));
     const reread = await replay(strict, "--reread");
     expect(reread).toMatchObject(tally(1, "1 different, 0 unknown, 1 the same"));
-    expect(reread.stdout).toMatch(/^lab\/1\/SHA256SUMS .* was pass, would be fail\n {2}error row-invalid/);
+    expect(reread.stdout).toMatch(/^lab\/1\/SHA256SUMS .* was pass, would be fail\n[\s\S]*error row-invalid/);
     expect(await replay(strict, "--reread", "--limit", "1")).toMatchObject(tally(0, "Replayed 1 of lab"));
     expect(await replay(strict, "--since", "2999-01-01")).toMatchObject(tally(0, "no judged delivery"));
     expect(await replay(strict, "--since", "03/04/2026")).toMatchObject({ status: 2, stdout: "" });

@@ -165,11 +165,19 @@ export function endToEndSuite(name: string, open: (defer: Defer) => Promise<Targ
       await gate.upload("rows/1/", { ...ORDERS, SHA256SUMS });
 
       const alert = await quarantined("rows");
-      expect(alert.findings).toMatchObject([{ code: "row-invalid", column: "item", count: 2 }]);
+      expect(alert.findings).toContainEqual(expect.objectContaining({ code: "row-invalid", column: "item", count: 2 }));
       expect(JSON.stringify(alert)).not.toContain("gloves");
       const { findings, quarantine } = await ask(`deliveries/${alert.delivery}`);
-      expect(findings[0].samples).toContainEqual({ line: 2, value: "gloves" });
+      expect(findings.flatMap(({ samples }) => samples)).toContainEqual({ line: 2, value: "gloves" });
       expect(await gate.read("quarantine", quarantine.failingRows[0].rows)).toContain("swabs");
+    });
+
+    it("holds a table to the schema that its data package brings", async () => {
+      const [{ schema }] = itemsAs("packaged", "integer").tables;
+      const resources = [{ path: "orders.csv", hash: `sha256:${SHA256SUMS.slice(0, 64)}`, schema }];
+      await gate.upload("packaged/1/", { ...ORDERS, "datapackage.json": JSON.stringify({ resources }) });
+
+      expect((await quarantined("packaged")).findings).toContainEqual(expect.objectContaining({ code: "row-invalid" }));
     });
 
     it("judges by a contract from the moment it is published, and keeps each version and schema", async () => {

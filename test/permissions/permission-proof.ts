@@ -76,7 +76,7 @@ export function permissionProof(calls: readonly Call[]) {
           ...roleOf("inspect"),
           statements: [...roleOf("inspect").statements, needless],
         });
-        expect(unused).toEqual([`inspect ${Action} ${objects}`]);
+        expect(unused.filter((grant) => !UNREACHED_GRANTS[grant])).toEqual([`inspect ${Action} ${objects}`]);
       });
 
       it("show a copy that would carry tags over", async () => {

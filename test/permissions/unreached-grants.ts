@@ -13,7 +13,7 @@ export const UNREACHED_GRANTS: Record<string, string> = {
   "sweep s3:GetObjectVersion work/contracts/*": RESUMED_READ,
   "refetch s3:GetObjectVersion work/contracts/*": RESUMED_READ,
   "review s3:GetObjectVersion work/contracts/*": RESUMED_READ,
-  "inspect s3:GetObjectVersion work/*": RESUMED_READ,
+  "inspect s3:GetObjectVersion work/specs/*": RESUMED_READ,
   "review s3:GetObjectVersion work/*": RESUMED_READ,
   "settle s3:GetObjectVersion work/*": RESUMED_READ,
   "refetch s3:GetObjectVersion work/*": RESUMED_READ,

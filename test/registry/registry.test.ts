@@ -12,7 +12,7 @@ const file = (source, domain, more = "") => ({
 const ANA = { by: "ana", reason: "a new column" };
 
 function gate() {
-  const [table, store] = [new MemoryTable(), new MemoryStore()];
+  const [table, store] = [new MemoryTable(), new MemoryStore(["work"])];
   const ledger = new Ledger(table);
   const functionOf = (contracts, { updatedFirst = false, ...stated } = {}) =>
     new Registry({

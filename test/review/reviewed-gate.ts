@@ -93,7 +93,16 @@ export async function reviewedGate() {
     const { id, delivery, source, manifest, openedAt } = added;
     const { file } = findings.find(({ severity }) => severity === "error");
     const document = Report.parse({
-      ...{ format: 1, delivery: id, source, contractVersion: null, judgedAt: openedAt, findings },
+      ...{
+        format: 1,
+        delivery: id,
+        source,
+        contractVersion: null,
+        judgedAt: openedAt,
+        findings,
+        rules: [],
+        corrections: [],
+      },
       ...{
         record: { sequence: 1, hash: "" },
         summary: "",
