@@ -1,0 +1,54 @@
+import type { Contract } from "../../contract/contract.ts";
+import {
+  always,
+  BOTH,
+  type Change,
+  demand,
+  type Effects,
+  harmless,
+  isSame,
+  keyChanges,
+  LOOSER,
+  limit,
+  members,
+  SAFE,
+  TIGHTER,
+  without,
+} from "./change.ts";
+import { metadataChanges, ruleChanges } from "./rule-changes.ts";
+import { tableChanges } from "./table-changes.ts";
+
+const ENDED: readonly unknown[] = ["archived", "retired"];
+const undescribed = (corrections: unknown) =>
+  Array.isArray(corrections) ? corrections.map((correction) => without(correction, "name", "description")) : [];
+
+const CONTRACT_KEYS: Effects = {
+  ...{ description: harmless, owner: harmless, domain: harmless, classification: harmless, upstream: harmless },
+  // Events name the source, and files are sent to and read from the prefix.
+  source: always(LOOSER),
+  prefix: always(BOTH),
+  lifecycle: (before, after) => (ENDED.includes(after) && !ENDED.includes(before) ? BOTH : SAFE),
+  "delivery.waitMs": (before, after) => (Number(after) < Number(before) ? TIGHTER : SAFE),
+  "delivery.quietMs": (before, after) => (Number(after) < Number(before) ? TIGHTER : SAFE),
+  "delivery.dropped": (_, after) => (after === "withdraw" ? LOOSER : SAFE),
+  "delivery.expect": demand,
+  "delivery.expect.graceMs": limit(-1),
+  manifest: always(TIGHTER),
+  ignore: members(LOOSER, TIGHTER),
+  "dates.order": (before) => (before === undefined ? SAFE : BOTH),
+  "dates.skewMs": limit(-1),
+  corrections: (before, after) => (isSame(undescribed(before), undescribed(after)) ? SAFE : BOTH),
+  // It mends a delivery that has failed, and has no part in judging one.
+  refetch: harmless,
+};
+
+/** Every way in which two contracts differ, but for layout, comments and defaults written out. */
+export function diffContracts(before: Contract, after: Contract): Change[] {
+  const own = (contract: Contract) => without(contract, "metadata", "tables", "rules");
+  return [
+    ...keyChanges(own(before), own(after), CONTRACT_KEYS),
+    ...metadataChanges(before.metadata, after.metadata),
+    ...tableChanges(before.tables, after.tables),
+    ...ruleChanges(before.rules, after.rules),
+  ];
+}
