@@ -49,6 +49,14 @@ describe("a bag", () => {
     expect([gate.shown("verified"), await gate.states()]).toEqual([{}, ["quarantined"]]);
   });
 
+  it("is released once when its tag manifest follows a slow payload", async () => {
+    const { "tagmanifest-sha256.txt": tagManifest, "data/a.txt": last, ...first } = bag;
+    const gate = await after(first);
+    await gate.send("archive/", { "data/a.txt": last, "tagmanifest-sha256.txt": tagManifest });
+    await gate.wait(HOUR);
+    expect([gate.shown("verified"), await gate.states()]).toEqual([under("archive/", bag), ["released"]]);
+  });
+
   it("waits for its payload manifest until the wait ends", async () => {
     const gate = await after({ "bagit.txt": DECLARATION });
     await gate.wait(57 * MINUTE);
@@ -69,6 +77,7 @@ describe("a bag", () => {
       "file-unlisted data/extra.txt",
     ]);
     await gate.send("archive/", { "data/extra.txt": null });
+    await gate.wait(MINUTE);
     expect([gate.shown("verified"), await gate.incidents()]).toEqual([under("archive/", bag), ["closed"]]);
   });
 
@@ -103,7 +112,7 @@ describe("a bag", () => {
       { source: "archive", refetch: { origins } },
     );
     gate.origin = () => body;
-    await gate.wait(62 * MINUTE);
+    await gate.wait(64 * MINUTE);
     expect([await gate.states(), gate.shown("verified")["archive/data/a.txt"]]).toEqual([
       ["superseded", "released"],
       body,

@@ -1,9 +1,8 @@
 import type { Source } from "../../contract/sources.ts";
 import { Algorithm } from "../../digest/algorithms.ts";
 import { fingerprint } from "../../digest/fingerprint.ts";
-import { deliveryOfRevision } from "../../ledger/ids.ts";
 import type { AdoptedManifest } from "../../ledger/items/delivery-item.ts";
-import { type KeyItem, releaseOfCurrent } from "../../ledger/items/key-item.ts";
+import type { KeyItem } from "../../ledger/items/key-item.ts";
 import { Claim } from "../../manifest/claim.ts";
 import { hasDigest } from "../../rules/judge-file.ts";
 import type { Gate } from "../gate.ts";
@@ -12,37 +11,29 @@ import { appendAll, emptyList } from "../pages.ts";
 import { noteSkipped } from "../trail.ts";
 import { waitStartOf } from "../wait.ts";
 import { keepDetails } from "./details.ts";
+import { forgetManifest, isOnlyData } from "./forget.ts";
 import type { HeldDelivery } from "./held-delivery.ts";
-import { closeMended, stopRefetching } from "./incidents.ts";
 import { havePartsChanged, isInsideBag, possibleBags } from "./manifest-parts.ts";
 import { type ReadManifest, readPinnedManifest } from "./read-manifest.ts";
 import { isSentAgain } from "./sent-again.ts";
 import { firstFindings } from "./tally.ts";
 
-const ONLY_PAYLOAD = "its manifest is only a data file that another manifest lists";
-
 type Pinned = NonNullable<KeyItem["current"]> & { key: string; generation: number };
 
-/** If the manifest has changed, or is gone, the delivery starts again from that. Gives whether it has. */
-export async function adoptManifest(held: HeldDelivery, key: string): Promise<boolean> {
-  const { gate, progress } = held;
+/** If the manifest has changed, or is gone, the delivery starts again from that. */
+export async function adoptManifest(held: HeldDelivery, key: string): Promise<void> {
+  const { gate } = held;
+  const { manifest, revision, seenGeneration } = held.progress;
   const item = await gate.ledger.keys.get(key);
-  if (!item) return false;
+  if (!item) return;
   const { generation, current } = item;
-  const isNew = generation !== progress.seenGeneration;
-  if ((isNew || progress.revision.pending) && (!current || (await isInsideBag(held, key)))) {
-    await forgetManifest(
-      held,
-      generation,
-      current ? "its manifest is part of a bag's payload" : "its manifest was deleted",
-    );
-    return true;
+  const isNew = generation !== seenGeneration;
+  if (!current) return isNew ? forgetManifest(held, item, "deleted") : undefined;
+  if ((isNew || revision.pending) && (await isInsideBag(held, key))) return forgetManifest(held, item, "insideBag");
+  if (!isNew && !(await havePartsChanged(held))) {
+    const onlyData = manifest && isOnlyData(held, item, { claims: manifest.claims.count, parts: manifest.parts });
+    return onlyData ? forgetManifest(held, item, "onlyData") : undefined;
   }
-  if (!isNew && progress.manifest?.claims.count === 0 && !progress.manifest.parts && isPayload(held, item)) {
-    await forgetManifest(held, generation, ONLY_PAYLOAD);
-    return true;
-  }
-  if (!current || !(isNew || (await havePartsChanged(held)))) return false;
 
   const pinned = { key, generation, ...current };
   const read = await readPinnedManifest(held, pinned);
@@ -50,21 +41,12 @@ export async function adoptManifest(held: HeldDelivery, key: string): Promise<bo
     await observe(gate, key);
     return adoptManifest(held, key);
   }
+  if (read.ignorable) return forgetManifest(held, item, "signature");
+  if (isOnlyData(held, item, { claims: read.claims.length, parts: read.parts }))
+    return forgetManifest(held, item, "onlyData");
   const print = printOf(read.claims);
-  if (read.ignorable) await forgetManifest(held, generation, "its manifest was replaced by a signature");
-  else if (read.claims.length === 0 && !read.parts && isPayload(held, item))
-    await forgetManifest(held, generation, ONLY_PAYLOAD);
-  else if (print !== undefined && (await isSentAgain(held, { ...read, print }))) await ignore(held, pinned, read);
-  else await adopt(held, pinned, read, print ?? current.version);
-  return true;
-}
-
-/** For a file that is named like a manifest and cannot be read as one: another manifest lists it as data. */
-function isPayload({ id, source }: HeldDelivery, item: KeyItem): boolean {
-  const release = releaseOfCurrent(item);
-  if (release) return deliveryOfRevision(release.revision) !== id;
-  const since = (item.current?.arrivedAt ?? 0) - source.contract.delivery.waitMs;
-  return item.listedBy.some(({ delivery, at }) => delivery !== id && at >= since);
+  if (print !== undefined && (await isSentAgain(held, { ...read, print }))) return ignore(held, pinned, read);
+  return adopt(held, pinned, read, print ?? current.version);
 }
 
 async function adopt(held: HeldDelivery, pinned: Pinned, read: ReadManifest, print: string): Promise<void> {
@@ -116,21 +98,6 @@ async function ignore(held: HeldDelivery, pinned: Pinned, { sha256, parts }: Rea
   held.enter(progress.phase, { parts });
   await held.commit((commit) => {
     commit.progress.seenGeneration = pinned.generation;
-  });
-}
-
-async function forgetManifest(held: HeldDelivery, generation: number, reason: string): Promise<void> {
-  await held.commit((commit) => {
-    const { progress } = commit;
-    if (progress.revision.pending) commit.supersede(commit.revision, `Not judged, since ${reason}.`);
-    const refused = progress.failed.filter(
-      ({ print }) => reason === ONLY_PAYLOAD && print === progress.manifest?.version,
-    );
-    closeMended(commit, refused, "Its manifest has turned out to be a data file that another manifest lists.");
-    stopRefetching(commit, reason);
-    progress.manifest = undefined;
-    progress.seenGeneration = generation;
-    progress.phase = { name: "idle" };
   });
 }
 

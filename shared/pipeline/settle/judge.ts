@@ -83,7 +83,8 @@ async function conclude(held: HeldDelivery, phase: Judging): Promise<Rest | unde
   if (anyAwaited && startedAt < waitEndsAt(held)) return matchAgain(held);
 
   // Events for the rest of a manifest can be late too.
-  if (manifest.quiet && (await adoptManifest(held, manifest.key))) return undefined;
+  if (manifest.quiet) await adoptManifest(held, manifest.key);
+  if (held.progress.phase.name !== "judging") return undefined;
 
   const verdict = await verdictOfDelivery(held, phase.tally, startedAt);
   const failed = verdict.judgement.verdict === "fail";

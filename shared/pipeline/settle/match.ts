@@ -34,9 +34,12 @@ export async function matchPage(held: HeldDelivery, { page }: PhaseNamed<"matchi
   const { gate } = held;
   if (page < 0) {
     const { quiet } = held.manifest;
-    if (quiet && gate.now() < quiet.until) {
+    const { quietMs, waitMs } = held.source.contract.delivery;
+    // A control file can follow the last of the payload, too.
+    const until = Math.max(quiet?.until ?? 0, held.manifest.waitsFrom + Math.min(quietMs, waitMs));
+    if (quiet && gate.now() < until) {
       await showWhileResting(held, { name: "matching", page, awaiting: [] }, "waiting", quiet.summary);
-      return { until: quiet.until };
+      return { until };
     }
     // A file that changed after the verdict may belong to a manifest by another name, which must be heard first.
     if (held.manifest.standing === "quarantined" && gate.now() >= waitEndsAt(held)) {

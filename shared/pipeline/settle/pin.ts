@@ -7,6 +7,7 @@ import type { PagedList } from "../../ledger/items/paged-list.ts";
 import { Claim } from "../../manifest/claim.ts";
 import { answers, Measurement, type Plan, planForClaim, withTable } from "../../measure/measurement.ts";
 import { specKey, type TableSpec } from "../../rows/table-spec.ts";
+import { contest } from "../../rules/contest.ts";
 import { Finding, failure, verdictOf } from "../../rules/finding.ts";
 import { digestsMatch, hasDigest, judgeFile, type Observation } from "../../rules/judge-file.ts";
 import { tuned } from "../../rules/tune.ts";
@@ -96,7 +97,7 @@ export function pinOf(claim: Claim, spec: TableSpec | undefined, item: KeyItem, 
   const table = spec && specKey(spec);
   if (content === undefined || !observation || isBehindListings(item)) return undefined;
 
-  const doubts = hasDigest(claim) ? [] : [staleness, contest];
+  const doubts = hasDigest(claim) ? [contested] : [staleness, contested];
   const found = [...doubts.flatMap((doubt) => doubt(claim, item, context)), ...judgeFile(claim, observation, table)];
   const findings = tuned(found, context.contract);
   const repeat = item.listedBy.some(({ delivery, judged }) => delivery === context.delivery && judged === content);
@@ -154,15 +155,9 @@ function staleness(claim: Claim, item: KeyItem, { delivery, manifest, contract }
   ];
 }
 
-/** A manifest with no digests must not let out a file that the checksum list beside it shows to be damaged. */
-function contest({ path: file }: Claim, { current, listedBy }: KeyItem, { manifest, contract }: PinContext): Finding[] {
-  const measurement = current?.measurement;
-  const contested = listedBy.some(({ at, digests }) => {
-    if (!measurement || at < manifest.arrivedAt - contract.delivery.waitMs || Object.keys(digests).length === 0)
-      return false;
-    return !digestsMatch({ path: file, digests }, measurement);
-  });
-  if (!contested) return [];
-  const message = `This manifest has no digest for ${file}, and the one that another manifest lists does not match.`;
-  return [failure("digest-contested", { file, message, nextStep: "Ask the producer to send the file again." })];
+/** An older listing is of an earlier delivery under the same key. */
+function contested(claim: Claim, { current, listedBy }: KeyItem, { manifest, contract }: PinContext): Finding[] {
+  const recent = listedBy.filter(({ at }) => at >= manifest.arrivedAt - contract.delivery.waitMs);
+  const digests = recent.map((listing) => listing.digests);
+  return current?.measurement ? contest(claim, current.measurement, digests) : [];
 }
