@@ -73,6 +73,9 @@ function tableProblems(table: Table, parts: Parts): Problem[] {
       ),
     ),
   ];
+  if (table.format === "fixed" && !schema?.fields.every(({ position }) => position)) {
+    problems.push({ path: ["format"], cause: "is fixed, which needs a schema with a position for every field" });
+  }
   if (problems.length > 0) return problems;
   // What other tables refer to is reported where they do so.
   const spec = specOfTable(table, { dates: parts.dates, tables: [table] });

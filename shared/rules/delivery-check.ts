@@ -26,14 +26,12 @@ const MAX_ALIKE = 20;
 export class Gathering {
   readonly #kinds = new Map<string, { kept: Map<string, Finding>; more: number }>();
 
-  add(findings: Iterable<Finding>): void {
-    for (const finding of findings) {
-      const key = JSON.stringify([finding.code, finding.rule, finding.severity, finding.action]);
-      const kind = this.#kinds.get(key) ?? { kept: new Map(), more: 0 };
-      this.#kinds.set(key, kind);
-      if (kind.kept.size < MAX_ALIKE) kind.kept.set(finding.message, finding);
-      else if (!kind.kept.has(finding.message)) kind.more++;
-    }
+  add(finding: Finding): void {
+    const key = JSON.stringify([finding.code, finding.rule, finding.severity, finding.action]);
+    const kind = this.#kinds.get(key) ?? { kept: new Map(), more: 0 };
+    this.#kinds.set(key, kind);
+    if (kind.kept.size < MAX_ALIKE) kind.kept.set(finding.message, finding);
+    else if (!kind.kept.has(finding.message)) kind.more++;
   }
 
   findings(): Finding[] {

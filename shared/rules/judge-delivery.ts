@@ -44,6 +44,8 @@ export interface DeliveryCase {
   readonly history?: readonly PastRelease[];
   /** Only some of the files are given, so nothing is concluded from the absence of others. */
   readonly isPart?: boolean;
+  /** Is told of every finding, also of those that are too many to list. */
+  readonly onFinding?: (finding: Finding) => void;
 }
 
 export interface DeliveryJudgement {
@@ -75,7 +77,12 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
     ...rulesOf(contract.rules, "sequence").map((rule) => sequence(rule, setting, reached)),
   ];
   const gathering = new Gathering();
-  const report = (findings: Iterable<Finding> = []) => gathering.add(tuned([...findings], contract));
+  function report(findings: Iterable<Finding> = []): void {
+    for (const finding of tuned([...findings], contract)) {
+      delivery.onFinding?.(finding);
+      gathering.add(finding);
+    }
+  }
   const profiler = new Profiler();
   let isEmpty = true;
 

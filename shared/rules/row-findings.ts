@@ -66,17 +66,27 @@ function findingOf(file: string, failures: readonly RowFailure[]): Finding {
     .flatMap((each) => each.samples)
     .sort((a, b) => a.line - b.line)
     .slice(0, MAX_SAMPLES);
-  const subject = column === undefined ? "the row" : quoted(column);
-  const causes = failures.map(({ cause, count }) => `${cause} (${amount(count, "row")})`);
   return failure("row-invalid", {
     file,
     ...(samples[0] && { line: samples[0].line }),
     ...(column !== undefined && { column }),
     count: failures.reduce((sum, { count }) => sum + count, 0),
     samples,
-    message: `In ${file}, ${subject} ${causes.join(", or ")}.`,
+    message: failures.map((each, index) => sentenceOf(each, index === 0 ? file : undefined)).join(" "),
     nextStep: "Ask the producer to correct these rows. If they are right, change the schema.",
   });
+}
+
+/** Only a message's first sentence names the file. */
+function sentenceOf({ column, cause, count, samples }: RowFailure, file: string | undefined): string {
+  if (column !== undefined) {
+    return file
+      ? `In ${amount(count, "row")} of ${file}, ${quoted(column)} ${cause}.`
+      : `In ${amount(count, "row")}, it ${cause}.`;
+  }
+  const others = count > 1 ? ` and in ${amount(count - 1, "more row")}` : "";
+  const place = samples[0] ? `At line ${samples[0].line}${others}` : `In ${amount(count, "row")}`;
+  return `${place}, ${file ?? "it"} ${cause}.`;
 }
 
 function tolerated(finding: Finding, share: number, tolerance: number | undefined): Finding {

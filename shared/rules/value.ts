@@ -79,7 +79,10 @@ export function valueCheck(rule: ValueRule, clock: Clock): (value: Value) => str
     const { typed } = reading;
     const against = (other: Typed | undefined) =>
       (other === undefined ? undefined : compare(typed, other)) ?? Number.NaN;
-    if (allowed && !allowed.some((other) => against(other) === 0)) return `is not one of ${listed(rule.enum ?? [])}`;
+    // YAML reads 2.0 as the number 2, and a manifest may spell it either way.
+    const isListedNumber = !type && NUMBER.test(textOf(value)) && rule.enum?.includes(Number(value));
+    if (allowed && !isListedNumber && !allowed.some((other) => against(other) === 0))
+      return `is not one of ${listed(rule.enum ?? [])}`;
     if (matcher && !matcher.test(textOf(value))) return `does not match the pattern ${pattern}`;
     if (against(least) < 0) return `is below the minimum of ${minimum}`;
     if (against(most) > 0) return `is above the maximum of ${maximum}`;

@@ -78,6 +78,10 @@ async function deliveryReport(
   const { contract } = surveyed;
   const { manifest, format, metadata, schemas, isPart } = delivery;
   const payload = judged.filter(({ claim }) => claim.role === undefined);
+  const verdicts = new Map<string | undefined, Verdict>();
+  const blame = (finding: Finding) => {
+    verdicts.set(finding.file, worstOf([verdicts.get(finding.file) ?? "pass", verdictOf([finding])]));
+  };
   const { corrections, findings: onWhole } = await judgeDelivery({
     manifest: { path: manifest, format, metadata, schemas },
     async *files() {
@@ -89,6 +93,7 @@ async function deliveryReport(
     contract,
     arrivedAt: now,
     isPart,
+    onFinding: blame,
   });
   const onFiles = judged.flatMap(({ claim, result, findings }) =>
     result ? [...findings, ...judgeTable(claim, result, contract, schemas)] : findings,
@@ -98,10 +103,7 @@ async function deliveryReport(
     contract,
   );
 
-  const verdicts = new Map<string | undefined, Verdict>();
-  for (const finding of findings) {
-    verdicts.set(finding.file, worstOf([verdicts.get(finding.file) ?? "pass", verdictOf([finding])]));
-  }
+  findings.forEach(blame);
   const report = (file: Judged) => fileReport(file, verdicts.get(file.claim.path) ?? "pass");
   const controlFiles = judged.filter(({ claim }) => claim.role !== undefined).map(report);
   return {

@@ -42,6 +42,7 @@ describe("a contract's rules", () => {
     ["tables:\n  - { files: a, schema: gone.json }", "3:17: tables.schema names a file that is not there"],
     ["tables:\n  - { files: a, schema: 'https://example.org/a.json' }", "the relative path"],
     ["tables:\n  - { files: a, encoding: klingon }", "klingon"],
+    ["tables:\n  - { files: a, format: fixed }", "a position for every field"],
     ["tables:\n  - { name: a }", "tables.files is required"],
     ["tables:\n  - { files: a }\n  - { files: a }", '4:5: tables.name repeats "a"'],
     [rule("check: manifest-invalid, severity: info"), "3:16: rules.check must be one of digest-mismatch"],

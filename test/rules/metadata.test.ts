@@ -69,6 +69,8 @@ describe("a field's rule", () => {
     [{ minimum: 2, maximum: 10 }, "10", 11],
     [{ minimum: "2026-01-01" }, "1 Jan 2026", "2025-12-31"],
     [{ enum: [1, "b"] }, "1", "B"],
+    [{ enum: [2] }, "2.0", "2.1"],
+    [{ enum: ["2.0"] }, "2.0", "2"],
     [{ type: "number", enum: [2] }, "2.0", 3],
     [{ pattern: "(a+)+b" }, "aab", "a".repeat(5000)],
     [{ type: "date", future: true, maximum: "2030-01-01" }, "2029-01-01", "2031-01-01"],
@@ -127,6 +129,7 @@ describe("rules on paths", () => {
     const report = await judged(withManifest(Object.fromEntries(paths.map((path) => [path, ""])), {}, each), { rules });
     expect(outline(report)).toEqual([...Array(20).fill("warning metadata-invalid"), "error metadata-invalid"]);
     expect(messages(report)[19]).toContain("10 more findings");
+    expect(report.files.map(({ verdict }) => verdict)).not.toContain("pass");
   });
 });
 

@@ -42,6 +42,13 @@ describe("failing rows", () => {
     const { findings } = await held(rows(0, "x", 0, 4));
     const samples = [2, 3, 4].map((line, index) => ({ line, value: "0x0"[index] }));
     expect(findings).toMatchObject([{ code: "row-invalid", column: "id", count: 3, line: 2, samples }]);
+    expect(findings[0].message).toBe('In 2 rows of a.csv, "id" is not at least 1. In 1 row, it is not an integer.');
+  });
+
+  it("are named by line where they have the wrong cells", async () => {
+    expect(messages(await held("id,name\n1,x\n2\n3\n4,x\n"))).toEqual([
+      "At line 3 and in 1 more row, a.csv has fewer cells than the table's 2 columns.",
+    ]);
   });
 
   it("are tolerated up to the share and no further, and only of the kind that the rule names", async () => {
