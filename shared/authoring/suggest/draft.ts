@@ -56,7 +56,7 @@ function draftField(column: ColumnProfile, records: number, showValues: boolean)
   const isCalled = (words: readonly string[]) => wordsOf(name).some((word) => words.includes(word));
   const [fit, rival] = column.fits.filter(({ reading: { spelling } }) =>
     isCalled(CODE_WORDS)
-      ? !isNumeric(spelling)
+      ? !isNumeric(spelling) && spelling.type !== "boolean"
       : !(spelling.type === "integer" && isCalled(MEASURE_WORDS) && !isCalled(KEY_WORDS)),
   );
   const spelling = fit?.reading.spelling ?? { type: "string" };
