@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Contract } from "../../shared/contract/contract.ts";
 import { recognise } from "../../shared/manifest/recognise.ts";
-import { survey } from "../../shared/verify/deliveries.ts";
+import { readDeliveries, survey } from "../../shared/verify/deliveries.ts";
 import { takeInventory } from "../../shared/verify/inventory.ts";
 import type { VerifyReport } from "../../shared/verify/report.ts";
 import { NO_CONTRACT, verifyTree } from "../../shared/verify/verify.ts";
@@ -33,7 +33,8 @@ export async function runSend(folder: string, flags: SendFlags, io: Io): Promise
   const to = urlOf(destination);
 
   await writeManifestIfNone(folder, contract, io);
-  const tree = folderTree(folder);
+  // The gate will know the folder by the name that it has there.
+  const tree = { ...folderTree(folder), root: destination.prefix };
   const report = await io.withProgress("Checking", (progress) =>
     verifyTree(tree, { contract, progress, now: Date.now() }),
   );
@@ -56,7 +57,9 @@ export async function runSend(folder: string, flags: SendFlags, io: Io): Promise
 async function writeManifestIfNone(folder: string, contract: Contract, io: Io): Promise<void> {
   const surveyed = survey(await takeInventory(folderTree(folder)), contract);
   // Where the contract wants another manifest, the check says which.
-  if (surveyed.manifests.length > 0 || recognise(LISTS.native.name, contract).kind !== "manifest") return;
+  if (recognise(LISTS.native.name, contract).kind !== "manifest") return;
+  // An invalid manifest counts: it may be a damaged one, and a new one would vouch for whatever is there.
+  if ((await readDeliveries(surveyed, surveyed.manifests)).length > 0) return;
   const { manifest, leftOut } = await writeList(folder, surveyed, { format: "native" }, io);
   io.err(`The folder had no manifest. Wrote ${printable(join(folder, manifest))}.`);
   if (leftOut.length > 0) io.err(`Left out, as ignored by rule: ${someOf(leftOut)}.`);

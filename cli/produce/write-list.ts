@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Survey } from "../../shared/verify/deliveries.ts";
+import { isInvalid, readDeliveries, type Survey } from "../../shared/verify/deliveries.ts";
 import { type Io, UsageError } from "../io.ts";
 import { checksumList, type MeasuredFile, nativeManifest } from "./manifest-text.ts";
 import { measureFiles } from "./measure-folder.ts";
 import { requireReadable } from "./read-back.ts";
+import { someOf } from "./some-of.ts";
 
 export const LISTS = {
   native: { name: "manifest.json", textOf: nativeManifest },
@@ -23,16 +24,22 @@ export interface Written {
 /** Writes a manifest of one file at the top of a folder. */
 export async function writeList(
   folder: string,
-  { inventory, kindOf }: Survey,
+  surveyed: Survey,
   { format, force }: { readonly format: keyof typeof LISTS; readonly force?: boolean },
   io: Io,
 ): Promise<Written> {
+  const { inventory, kindOf, manifests } = surveyed;
   const { name, textOf } = LISTS[format];
   const location = join(folder, name);
   if (!force) requireAbsent(location);
 
   const others = inventory.paths.filter((path) => path !== name);
-  const isListed = (path: string) => kindOf(path) === "file";
+  const read = await readDeliveries(
+    surveyed,
+    manifests.filter((path) => path !== name),
+  );
+  const lookalikes = new Set(read.filter(isInvalid).map(({ manifest }) => manifest));
+  const isListed = (path: string) => kindOf(path) === "file" || lookalikes.has(path);
   const files = await measureFiles(inventory, others.filter(isListed), io);
   const text = textOf(files);
   await requireReadable(name, { [name]: text }, files);
@@ -40,6 +47,7 @@ export async function writeList(
   // Reading can take hours, in which one may have come.
   if (!force) requireAbsent(location);
   writeWhole(location, text);
+  if (lookalikes.size > 0) io.err(`Listed as data, being invalid as manifests: ${someOf([...lookalikes])}.`);
   return { manifest: name, files, leftOut: others.filter((path) => !isListed(path)) };
 }
 

@@ -28,6 +28,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 export function folderTree(folder: string): FileTree {
   const root = realpathSync(folder);
   return {
+    root: `${root.replaceAll(sep, "/")}/`,
     async *list(isWanted = () => true) {
       yield* walk({ root, isWanted }, root, "", false);
     },

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { defaultContract } from "../../shared/contract/contract.ts";
 import { recognise } from "../../shared/manifest/recognise.ts";
-import type { VerifyReport } from "../../shared/verify/report.ts";
+import type { DeliveryReport, VerifyReport } from "../../shared/verify/report.ts";
 import { NO_CONTRACT, type VerifyOptions, verifyTree } from "../../shared/verify/verify.ts";
 import { type Vantage, verifyFile, verifyManifest } from "../../shared/verify/verify-file.ts";
 import { UsageError } from "../io.ts";
@@ -34,19 +34,25 @@ export async function verifyTarget(target: string, options: TargetOptions): Prom
   }
 }
 
-function verifyOneFile(location: string, { manifest, contract = NO_CONTRACT, progress }: TargetOptions) {
+async function verifyOneFile(location: string, { manifest, contract = NO_CONTRACT, progress }: TargetOptions) {
   const [folder, name] = [dirname(location), basename(location)];
   const named = manifest === undefined ? undefined : findManifest(folder, manifest);
   const recognised = recognise(name, contract);
   const isControl = recognised.kind === "control" && kindOf(join(folder, recognised.manifest)) === "file";
   const isManifest = named === undefined ? recognised.kind === "manifest" || isControl : named === location;
 
-  if (!isManifest) return verifyFile(vantagesOf(location, named), { contract, progress, now: Date.now() });
-  return verifyManifest(folderTree(folder), isControl ? recognised.manifest : name, {
-    contract,
-    progress,
-    now: Date.now(),
-  });
+  const options = { contract, progress, now: Date.now() };
+  const asPayload = () => verifyFile(vantagesOf(location, named), options);
+  if (!isManifest) return asPayload();
+  const report = await verifyManifest(folderTree(folder), isControl ? recognised.manifest : name, options);
+  if (!report) return asPayload();
+  if (named !== undefined || !report.deliveries.every(isRefused)) return report;
+  const listed = await asPayload();
+  return listed.deliveries.some(({ files }) => files.length > 0) ? listed : report;
+}
+
+function isRefused({ files, findings }: DeliveryReport): boolean {
+  return files.length === 0 && findings.some(({ code }) => code === "manifest-invalid");
 }
 
 /** The file's own folder, then each above it that can be read. */

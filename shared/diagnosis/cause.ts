@@ -6,6 +6,8 @@ export interface Cause {
   /** A sentence that follows the finding's own. It never quotes the file's content. */
   readonly explanation: string;
   readonly nextStep: string;
+  /** It follows from how the file looks, and no digest bears it out. */
+  readonly isByLooks?: true;
 }
 
 /** Tests one explanation against a file's bytes. Await each call before the next. */

@@ -29,6 +29,12 @@ const OF_CONTENT: readonly FindingCode[] = [
   "records-uncountable",
 ];
 
+const STALE_VERSION: Cause = {
+  diagnosis: "stale-version",
+  explanation: "Its content was released under this name before: the manifest is new, and the file is an old one.",
+  nextStep: "Ask the producer to send the new file, and to check that the export ends before the transfer starts.",
+};
+
 /** Gives the same findings, those on the file's content with their cause where the evidence shows one. */
 export async function diagnose(findings: readonly Finding[], evidence: Evidence): Promise<Finding[]> {
   const isOfContent = ({ code, file }: Finding) => OF_CONTENT.includes(code) && file === evidence.claim.path;
@@ -69,11 +75,16 @@ async function causeOf(evidence: Evidence): Promise<Cause | undefined> {
   const measuredAs =
     unmatched && algorithmsOf(measurement.digests).find((name) => measurement.digests[name] === unmatched.hex);
   if (unmatched && measuredAs) return mislabelled(unmatched, measuredAs);
-  const mixUp = isIntact ? undefined : await otherFileIn(evidence);
+  const mixUp = isIntact ? undefined : await swapIn(evidence);
   if (mixUp) return mixUp;
 
   const mayBeShort = !isIntact && mayDifferInSize && size < (claim.size ?? Number.POSITIVE_INFINITY);
   const shown = read && size <= MAX_EXAMINED_BYTES ? await examine(suspect, read()) : [];
+  if (!isIntact && evidence.earlierSha256?.includes(measurement.digests.sha256)) {
+    // The same content, spoilt in the same way as before, is no old file: a digest that matches shows it.
+    const proven = unmatched && shown.find(({ diagnosis, isByLooks }) => diagnosis !== "truncated" && !isByLooks);
+    return proven ?? STALE_VERSION;
+  }
   const cause = shown.find(({ diagnosis }) => diagnosis !== "truncated" || mayBeShort);
   if (cause || isIntact) return cause;
   return (mayBeShort ? shortfallOf(claim, measurement) : undefined) ?? unusualParts(claim, size);
@@ -103,20 +114,13 @@ function suspectOf({ path, digests: claimed, composite, size: claimedSize }: Cla
   };
 }
 
-async function otherFileIn({ claim, measurement, claimedBy, earlierSha256 }: Evidence): Promise<Cause | undefined> {
+async function swapIn({ claim, measurement, claimedBy }: Evidence): Promise<Cause | undefined> {
   const other = await claimedBy(measurement.digests);
-  if (other !== undefined && other !== claim.path) {
-    return {
-      diagnosis: "swapped-files",
-      explanation: `Its content is what the manifest lists for ${other}: files or lines of the manifest were mixed up.`,
-      nextStep: "Ask the producer which name belongs to which file, and to send the files or the manifest again.",
-    };
-  }
-  if (!earlierSha256?.includes(measurement.digests.sha256)) return undefined;
+  if (other === undefined || other === claim.path) return undefined;
   return {
-    diagnosis: "stale-version",
-    explanation: "Its content was released under this name before: the manifest is new, and the file is an old one.",
-    nextStep: "Ask the producer to send the new file, and to check that the export ends before the transfer starts.",
+    diagnosis: "swapped-files",
+    explanation: `Its content is what is listed for ${other}: files or their digests were mixed up.`,
+    nextStep: "Ask the producer which name belongs to which file, and to send the files or the manifest again.",
   };
 }
 

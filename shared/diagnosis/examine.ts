@@ -83,10 +83,10 @@ async function probesFor(suspect: Suspect, head: Buffer): Promise<Probe[]> {
 function causeInHead({ path, size, target, mayDifferInSize }: Suspect, head: Buffer): Cause | undefined {
   if (!mayDifferInSize) return undefined;
   const page = errorPageIn(path, head, size);
-  if (page) return page;
+  if (page) return { ...page, isByLooks: true };
   const ending = PACKED_ENDING.exec(path)?.[0];
   const isPlainText = head.includes("\n") && !binaryKindOf(head.toString("latin1"), undefined);
   if (!target || !ending || !isPlainText) return undefined;
   const explanation = `Its name ends in ${ending}, but it holds plain text: it was unpacked on the way.`;
-  return { diagnosis: "compression", explanation, nextStep: UNPACKED_ON_THE_WAY };
+  return { diagnosis: "compression", explanation, nextStep: UNPACKED_ON_THE_WAY, isByLooks: true };
 }

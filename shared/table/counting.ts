@@ -9,6 +9,8 @@ export const Dialect = z.object({
   skipInitialSpace: z.boolean().optional(),
   /** Rows above the first record; 0 for a table with no header. */
   headerRows: z.number().optional(),
+  /** A row whose values are all empty is a record, as in what a database unloads. */
+  countsEmptyRows: z.boolean().optional(),
 });
 export type Dialect = z.infer<typeof Dialect>;
 

@@ -8,6 +8,7 @@ export interface Syntax {
   readonly escape: number;
   readonly comment: number;
   readonly skipInitialSpace: boolean;
+  readonly countsEmptyRows?: boolean;
 }
 export const NONE = -1;
 
@@ -22,7 +23,7 @@ const ESCAPED_PLAIN = 6;
 const ESCAPED_QUOTED = 7;
 const COMMENT = 8;
 
-/** A count of the rows that are not empty, part of the way through. */
+/** A count of the rows, by default of those that are not empty, part of the way through. */
 export interface RowScan {
   readonly kind: "rows";
   readonly syntax: Syntax;
@@ -51,7 +52,7 @@ export function startRowScan(syntax: Syntax, headerRows: number, line: number): 
 
 export function scanRows(scan: RowScan, bytes: Uint8Array): void {
   if (scan.tooLong) return;
-  const { delimiter, quote, escape: escaper, comment, skipInitialSpace } = scan.syntax;
+  const { delimiter, quote, escape: escaper, comment, skipInitialSpace, countsEmptyRows } = scan.syntax;
   // Once a row is known to be filled, only these bytes can change the count, and none is above `highest`.
   const highest = Math.max(CR, quote, escaper, skipInitialSpace ? SPACE : NONE);
   const end = bytes.length;
@@ -81,7 +82,8 @@ export function scanRows(scan: RowScan, bytes: Uint8Array): void {
       filled = true;
     } else if (breaksLine) {
       if (at - rowStart > MAX_RECORD_BYTES) break;
-      if (filled) rows++;
+      // The LF of a CRLF starts no new line, and so ends no row.
+      if (filled || (countsEmptyRows && line !== rowLine && place !== COMMENT)) rows++;
       rowLine = line;
       rowStart = at + 1;
       place = ROW_START;
@@ -117,5 +119,6 @@ export function finishRowScan(scan: RowScan): Count {
   const isOpen = scan.place === QUOTED || scan.place === ESCAPED_QUOTED;
   const badLine = scan.strayQuoteLine || (isOpen ? scan.quoteLine : 0);
   if (badLine) return { uncountable: `the quote that opens a cell on line ${badLine} is never closed` };
-  return { records: Math.max(0, scan.rows + (scan.filled ? 1 : 0) - scan.headerRows) };
+  const isLastRow = scan.filled || (scan.syntax.countsEmptyRows && scan.place !== ROW_START && scan.place !== COMMENT);
+  return { records: Math.max(0, scan.rows + (isLastRow ? 1 : 0) - scan.headerRows) };
 }

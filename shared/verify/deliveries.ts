@@ -8,7 +8,7 @@ import { type TreeFile, UnreadableError } from "./file-tree.ts";
 import type { Inventory } from "./inventory.ts";
 
 /** What one manifest says. Its findings are all but those on listed files. */
-export interface Delivery extends Omit<Manifest, "incomplete"> {
+export interface Delivery extends Omit<Manifest, "incomplete" | "ignorable"> {
   readonly manifest: string;
   /** Some of its claims have been left out. */
   readonly isPart?: boolean;
@@ -46,11 +46,29 @@ export function survey(inventory: Inventory, contract: Contract): Survey {
 }
 
 /** A manifest is named by its path in the tree, or is given whole. */
-export function readDeliveries(surveyed: Survey, manifests: readonly (string | ManifestFile)[]): Promise<Delivery[]> {
-  return inParallel(manifests, surveyed.inventory.concurrency, (manifest) => readDelivery(surveyed, manifest));
+export async function readDeliveries(
+  surveyed: Survey,
+  manifests: readonly (string | ManifestFile)[],
+): Promise<Delivery[]> {
+  const read = await inParallel(manifests, surveyed.inventory.concurrency, (each) => readDelivery(surveyed, each));
+  return read.filter((delivery) => delivery !== undefined);
 }
 
-async function readDelivery(surveyed: Survey, given: string | ManifestFile): Promise<Delivery> {
+export function isInvalid({ claims, findings }: Delivery): boolean {
+  return claims.length === 0 && findings.some(({ code }) => code === "manifest-invalid");
+}
+
+/** A file that is invalid as a manifest, and that a valid one lists, is only payload. Takes located deliveries. */
+export function withoutPayload(deliveries: readonly Delivery[]): Delivery[] {
+  const invalid = new Set(deliveries.filter(isInvalid).map(({ manifest }) => manifest));
+  const listed = new Set(
+    deliveries.flatMap(({ claims }) => claims.map(({ path }) => path).filter((path) => invalid.has(path))),
+  );
+  return deliveries.filter(({ manifest }) => !listed.has(manifest));
+}
+
+/** Undefined for a file that is ignorable. */
+async function readDelivery(surveyed: Survey, given: string | ManifestFile): Promise<Delivery | undefined> {
   const manifest = typeof given === "string" ? given : given.path;
   let lastTouched = manifest;
 
@@ -73,12 +91,13 @@ async function readDelivery(surveyed: Survey, given: string | ManifestFile): Pro
   try {
     const read = await readManifest(typeof given === "string" ? await open(given) : given, {
       contract: surveyed.contract,
+      root: surveyed.inventory.root,
       controlFiles: () => inParallel(surveyed.controlFilesOf(manifest), 1, open),
       async *objects() {
         yield* await inParallel(batchOf(surveyed, manifest), surveyed.inventory.concurrency, describe);
       },
     });
-    return { ...read, manifest };
+    return read.ignorable ? undefined : { ...read, manifest };
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;
     return {

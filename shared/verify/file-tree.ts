@@ -24,6 +24,8 @@ export class UnreadableError extends Error {
 export type FolderFilter = (folder: string) => boolean;
 
 export interface FileTree {
+  /** The folder that paths start at, with its closing slash; by default the contract's prefix. */
+  readonly root?: string;
   /** How many files are worth reading at once; by default one. */
   readonly concurrency?: number;
   /** Every file, once, in any order. It may pass over a folder that is not wanted, with all that is in it. */

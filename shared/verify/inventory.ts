@@ -11,6 +11,7 @@ export function* foldersAbove(path: string): Iterable<string> {
 export interface Inventory {
   /** In order. */
   readonly paths: readonly string[];
+  readonly root: FileTree["root"];
   readonly concurrency: number;
   has(path: string): boolean;
   under(prefix: string): string[];
@@ -26,6 +27,7 @@ export async function takeInventory(tree: FileTree, isWanted?: FolderFilter): Pr
 
   return {
     paths,
+    root: tree.root,
     concurrency: tree.concurrency ?? 1,
     has: (path) => obstacles.has(path),
     under: (prefix) =>

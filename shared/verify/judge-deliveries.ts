@@ -1,19 +1,21 @@
 import { inParallel } from "../async/in-parallel.ts";
-import { claimIndex, diagnose } from "../diagnosis/diagnose.ts";
+import { diagnose } from "../diagnosis/diagnose.ts";
 import type { Claim } from "../manifest/claim.ts";
 import { countFor } from "../measure/measurement.ts";
 import type { TableResult } from "../rows/table-result.ts";
 import { specKey } from "../rows/table-spec.ts";
+import { contest } from "../rules/contest.ts";
 import { type Finding, type Verdict, verdictOf, worstOf } from "../rules/finding.ts";
 import { judgeDelivery } from "../rules/judge-delivery.ts";
 import { judgeFile, type Observation } from "../rules/judge-file.ts";
 import { judgeTable } from "../rules/judge-table.ts";
-import { locate, nearMisses } from "../rules/locate.ts";
+import { locate } from "../rules/locate.ts";
 import { specFor } from "../rules/table-for.ts";
 import { tuned } from "../rules/tune.ts";
 import type { Delivery, Survey } from "./deliveries.ts";
 import { UnreadableError } from "./file-tree.ts";
 import type { Inventory } from "./inventory.ts";
+import { type Neighbours, neighboursAmong } from "./neighbours.ts";
 import { observe, type Seen } from "./observe.ts";
 import type { Progress } from "./progress.ts";
 import type { DeliveryReport, FileReport } from "./report.ts";
@@ -52,18 +54,20 @@ export async function judgeDeliveries(
     asked.flatMap(({ questions }) => questions),
     progress,
   );
-  // A file that has a claim of its own is not what another claim meant.
-  const withNearMiss = nearMisses(inventory.paths.filter((path) => !seen.has(path)));
+  const neighboursOf = neighboursAmong(deliveries, inventory);
 
   const reports: DeliveryReport[] = [];
   for (const { delivery, questions } of asked) {
+    const { listedElsewhere, claimedBy, withNearMiss } = neighboursOf(delivery);
     const judged = questions.map(({ claim, spec }): Judged => {
       const { observation, results }: Seen = seen.get(claim.path) ?? { observation: { kind: "absent" } };
       const tableKey = spec && specKey(spec);
       const findings = judgeFile(claim, observation, tableKey).map(withNearMiss);
+      if (observation.kind === "measured")
+        findings.push(...contest(claim, observation.measurement, listedElsewhere(claim)));
       return { claim, observation, tableKey, result: tableKey ? results?.[tableKey] : undefined, findings };
     });
-    await addDiagnoses(judged, inventory);
+    await addDiagnoses(judged, inventory, claimedBy);
     reports.push(await deliveryReport(surveyed, delivery, judged, now));
   }
   return reports;
@@ -116,11 +120,12 @@ async function deliveryReport(
   };
 }
 
-async function addDiagnoses(judged: readonly Judged[], inventory: Inventory): Promise<void> {
+async function addDiagnoses(
+  judged: readonly Judged[],
+  inventory: Inventory,
+  claimedBy: Neighbours["claimedBy"],
+): Promise<void> {
   const failing = judged.filter(({ findings }) => verdictOf(findings) === "fail");
-  if (failing.length === 0) return;
-  const claimedBy = claimIndex(judged.map(({ claim }) => claim));
-
   await inParallel(failing, inventory.concurrency, async (each) => {
     const { claim, observation } = each;
     if (observation.kind !== "measured") return;

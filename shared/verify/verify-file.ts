@@ -1,9 +1,9 @@
 import { folderOf, nameOf } from "../manifest/paths.ts";
 import { failure } from "../rules/finding.ts";
-import { pathsOf } from "../rules/locate.ts";
-import { type Delivery, readDeliveries, survey } from "./deliveries.ts";
+import { locate, pathsOf } from "../rules/locate.ts";
+import { type Delivery, readDeliveries, survey, withoutPayload } from "./deliveries.ts";
 import type { FileTree, FolderFilter } from "./file-tree.ts";
-import { foldersAbove, takeInventory } from "./inventory.ts";
+import { foldersAbove, type Inventory, takeInventory } from "./inventory.ts";
 import { judgeDeliveries, located } from "./judge-deliveries.ts";
 import { NO_PROGRESS } from "./progress.ts";
 import type { DeliveryReport, VerifyReport } from "./report.ts";
@@ -11,10 +11,15 @@ import { NO_CONTRACT, reportOf, type VerifyOptions } from "./verify.ts";
 
 // One file may lie among a whole disk of others, so these list only the folders that they need, and call no file unlisted.
 
-/** Judges the delivery of one manifest at the top of a tree. */
-export async function verifyManifest(tree: FileTree, path: string, options: VerifyOptions): Promise<VerifyReport> {
+/** Judges the delivery of one manifest at the top of a tree. Undefined if the file is ignorable. */
+export async function verifyManifest(
+  tree: FileTree,
+  path: string,
+  options: VerifyOptions,
+): Promise<VerifyReport | undefined> {
   const { contract = NO_CONTRACT, now, progress = NO_PROGRESS } = options;
   const read = await readDeliveries(survey(await takeInventory(tree, () => false), contract), [path]);
+  if (read.length === 0) return undefined;
   const inventory = await takeInventory(tree, foldersOf(read));
   const deliveries = read.map((delivery) => located(delivery, inventory));
   return reportOf(await judgeDeliveries(survey(inventory, contract), deliveries, { now, progress }));
@@ -37,11 +42,13 @@ export async function verifyFile(vantages: Iterable<Vantage>, options: VerifyOpt
     const surveyed = survey(inventory, contract);
     const atTop = surveyed.manifests.filter((other) => folderOf(other) === "");
     const read = await readDeliveries(surveyed, manifest === undefined ? atTop : [manifest]);
-    const listing = read.flatMap((delivery) => narrowed(delivery, path)).map((each) => located(each, inventory));
+    const listing = read
+      .flatMap((delivery) => narrowed(delivery, path, inventory))
+      .map((each) => located(each, inventory));
     if (listing.length > 0) return reportOf(await judgeDeliveries(surveyed, listing, { now, progress }));
 
     // Where a manifest beside the file cannot be read, that is likely why none lists it.
-    const unusable = read.filter(({ claims }) => claims.length === 0);
+    const unusable = withoutPayload(read).filter(({ claims }) => claims.length === 0);
     nearest ??= { path, unusable: await judgeDeliveries(surveyed, unusable, { now, progress: NO_PROGRESS }) };
   }
   const file = nameOf(nearest?.path ?? "");
@@ -54,8 +61,8 @@ export async function verifyFile(vantages: Iterable<Vantage>, options: VerifyOpt
 }
 
 /** What a delivery says of one file, and of the control files beside its manifest. Empty if it does not list it. */
-function narrowed({ claims, payload: _, ...delivery }: Delivery, path: string): Delivery[] {
-  const own = claims.filter((claim) => pathsOf(claim).includes(path));
+function narrowed({ claims, payload: _, ...delivery }: Delivery, path: string, inventory: Inventory): Delivery[] {
+  const own = claims.filter((claim) => locate(claim, inventory.has).claim.path === path);
   const control = claims.filter((claim) => claim.role && folderOf(claim.path) === "" && !own.includes(claim));
   const isPart = claims.some((claim) => !claim.role && !own.includes(claim));
   return own.length > 0 ? [{ ...delivery, claims: [...own, ...control], isPart }] : [];

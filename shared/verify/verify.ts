@@ -2,7 +2,7 @@ import { type Contract, defaultContract } from "../contract/contract.ts";
 import type { ManifestFile } from "../manifest/manifest.ts";
 import { type Finding, failure, verdictOf, worstOf } from "../rules/finding.ts";
 import { tuned } from "../rules/tune.ts";
-import { readDeliveries, survey } from "./deliveries.ts";
+import { readDeliveries, survey, withoutPayload } from "./deliveries.ts";
 import type { FileTree } from "./file-tree.ts";
 import { takeInventory } from "./inventory.ts";
 import { judgeDeliveries, located } from "./judge-deliveries.ts";
@@ -27,7 +27,7 @@ export async function verifyTree(tree: FileTree, options: VerifyOptions): Promis
   const inventory = await takeInventory(tree);
   const surveyed = survey(inventory, contract);
   const read = await readDeliveries(surveyed, manifest === undefined ? surveyed.manifests : [manifest]);
-  const deliveries = read.map((delivery) => located(delivery, inventory));
+  const deliveries = withoutPayload(read.map((delivery) => located(delivery, inventory)));
 
   const unlisted = findUnlisted(surveyed, deliveries);
   const reports = (await judgeDeliveries(surveyed, deliveries, { now, progress })).map((report) => {

@@ -187,6 +187,12 @@ describe("the wrong file", () => {
     });
   });
 
+  it("is not stale where a change that can be undone gives the listed digest", async () => {
+    const earlier = { earlierSha256: [digest(WINDOWS)] };
+    expect((await diagnosed(byBoth(TABLE), WINDOWS, earlier)).diagnosis).toBe("line-endings");
+    expect((await diagnosed(bySize(TABLE), WINDOWS, earlier)).diagnosis).toBe("stale-version");
+  });
+
   it("is stale where it was released before, even if it is shorter", async () => {
     expect((await diagnosed(byBoth(TABLE), "id\n", { earlierSha256: [digest("id\n")] })).diagnosis).toBe(
       "stale-version",

@@ -17,7 +17,7 @@ describe("a Redshift manifest", () => {
 
   it("claims sizes, and counts that include any header line", async () => {
     expect(await read("in/t_manifest", unload(["x/t_0"], { content_length: 9, record_count: 2 }))).toMatchObject({
-      claims: [{ path: "in/t_0", digests: {}, size: 9, records: 2, dialect: { headerRows: 0 } }],
+      claims: [{ path: "in/t_0", digests: {}, size: 9, records: 2, dialect: { headerRows: 0, countsEmptyRows: true } }],
       findings: [],
     });
   });

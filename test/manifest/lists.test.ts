@@ -126,7 +126,15 @@ describe("a listed path", () => {
     ["MD5SUMS", ["/a/b/c/d/e"], [["in/e", "in/d/e", "in/c/d/e", "in/b/c/d/e"]]],
     ["a.csv.md5", ["tmp1"], [["in/tmp1", "in/a.csv"]]],
     ["a.csv.md5", ["b", "c"], [["in/b"], ["in/c"]]],
-    ["a.md5", ["-"], [["in/a", "in/a.csv", "in/a.txt", "in/a.zip", "in/a.csv.gz"]]],
+    [
+      "a.md5",
+      ["-"],
+      [
+        ["", ".csv", ".tsv", ".txt", ".json", ".xml", ".xlsx", ".parquet", ".zip", ".csv.gz", ".tar.gz"].map(
+          (end) => `in/a${end}`,
+        ),
+      ],
+    ],
   ])("in %s, %j, has its spellings", async (name, listed, spellings) => {
     const { claims } = await read(`in/${name}`, listed.map((path) => `${MD5}  ${path}\n`).join(""));
     expect(claims.map(({ path, otherPaths = [] }) => [path, ...otherPaths])).toEqual(spellings);

@@ -10,7 +10,7 @@ describe("a name", () => {
     (path) => expect(kindsOf({}, path)).toEqual(["manifest"]),
   );
 
-  it.each(["setup.exe.manifest", "site.webmanifest", "manifest-2026-01-05.txt", "_SUCCESS"])("%s is a file", (path) =>
+  it.each(["setup.exe.manifest", "site.webmanifest", "manifest-2026-01-05.txt", "a.csv.sig"])("%s is a file", (path) =>
     expect(kindsOf({}, path)).toEqual(["file"]),
   );
 
@@ -20,6 +20,22 @@ describe("a name", () => {
     ["manifest.checksum", "manifest.json"],
   ])("%s is a control file of %s", (name, manifest) => {
     expect(recognise(`in/${name}`, contextOf().contract)).toEqual({ kind: "control", manifest: `in/${manifest}` });
+  });
+
+  it.each(["manifest_20260301.csv", "2026-03-01_manifest.xlsx", "manifest-20260301.json", "manifest.yaml"])(
+    "%s is a manifest too",
+    (path) => expect(kindsOf({}, path)).toEqual(["manifest"]),
+  );
+
+  it.each(["a/_SUCCESS", "a.csv.done", "day.ok", "SHA256SUMS.sig", "SHA256SUMS.gpg", "manifest.json.minisig"])(
+    "%s is ignored",
+    (path) => expect(kindsOf({}, path)).toEqual(["ignored"]),
+  );
+
+  it("is no mere marker where the contract names it", () => {
+    expect(kindsOf({ manifest: { files: ["*.done"] } }, "a.done", "a.ok")).toEqual(["manifest", "ignored"]);
+    const marked = { manifest: { from: "objects", marker: "day.done" } };
+    expect(kindsOf(marked, "day.done", "_SUCCESS")).toEqual(["manifest", "ignored"]);
   });
 
   it("is a manifest only if the contract's globs say so, where it has any", () => {
