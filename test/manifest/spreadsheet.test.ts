@@ -9,7 +9,7 @@ describe("a spreadsheet manifest", () => {
   it.each([
     `File Name,MD5 Checksum,Size (bytes)\na.csv,${MD5},"1,024"\n`,
     `sep=;\nDelivery 14, March;;\n;;\nDATEI;Prüfsumme;Größe\na.csv;${MD5};1.024\n;;\nSumme;;1.024\n`,
-    `path\t\thash\tbytes\n a.csv \t\t${MD5}\t1 024\n\t\t\t1024\nMade by the export job\n`,
+    `path\t\thash\tbytes\n a.csv \t\t${MD5}\t1 024\n\t\t\t1024\n# Made by the export job\n`,
     `file, md5, size\n"a.csv", ="${MD5}", 1024.0\nfile,md5,size\n`,
     `#TYPE FileHash\n"Algorithm","Hash","Path","Length"\n"MD5","${MD5}","C:\\a.csv","1024"\n`,
     `Name|Path|ETag|Size\na.csv|.|${MD5}|1.024E+03\n`,

@@ -105,7 +105,7 @@ describe("a lone cell among a spreadsheet's files", () => {
 describe.each([
   ["manifest.csv", CARGO],
   ["manifest.json", '{"name":"app"}'],
-  ["ALBUMS", "Abbey Road\n"],
+  ["SALES_SUMS.txt", "region,sum\nnorth,3\n"],
 ])("data called %s", (name, content) => {
   it("is payload where a manifest lists it", async () => {
     const files = { [name]: content, MD5SUMS: sums({ [name]: content }) };
