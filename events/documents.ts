@@ -17,7 +17,7 @@ const judged = {
   findings: z.array(Finding),
   /** The names of the contract's rules that ran. */
   rules: z.array(z.string()),
-  /** Changes that the contract made to metadata before it was checked. */
+  /** The first 100 changes that the contract made to metadata before it was checked. */
   corrections: z.array(Correction),
 };
 

@@ -120,6 +120,13 @@ describe("metadata in the gate", () => {
     expect(gate.report().findings).toMatchObject([{ code: "metadata-invalid" }]);
   });
 
+  it("puts every file that breaks a rule in quarantine, also those too many to list", async () => {
+    const gate = new MemoryGate();
+    const files = Object.fromEntries(Array.from({ length: 25 }, (_, n) => [`${n}`, `${n}`]));
+    await gate.send("lab/", { ...files, "manifest.json": native(files, { created_at: "2999-01-01T00:00:00Z" }) });
+    expect(gate.report().failedFiles.filter(({ copy }) => copy)).toHaveLength(25);
+  });
+
   it("is corrected where the contract says so, with before and after in the record and the receipt", async () => {
     const gate = new MemoryGate({
       source: "lab",

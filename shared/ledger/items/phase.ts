@@ -29,6 +29,8 @@ export const Judgement = Tally.extend({
   contractVersion: z.string().nullable(),
   /** The findings that are on no pin: the manifest's own, and those of the rules on a delivery as a whole. */
   ownFindings: PagedList,
+  /** The paths of the files that those rules fail, which can be more than the findings list. */
+  blamed: PagedList,
   corrections: PagedList,
   /** The names of the contract's rules. */
   rules: z.array(z.string()),

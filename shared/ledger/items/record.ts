@@ -45,7 +45,7 @@ export const LedgerRecord = z.object({
   /** The first few, errors first. The report or the receipt has all. */
   findings: z.array(Finding).optional(),
   findingCount: z.number().optional(),
-  /** The first few. The receipt has all. */
+  /** The first few. The receipt has more. */
   corrections: z.array(Correction).optional(),
   basis: Basis.optional(),
   /** The hash of the record before. */

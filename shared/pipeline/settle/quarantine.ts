@@ -1,10 +1,9 @@
 import { Buffer } from "node:buffer";
-import type { z } from "zod";
+import { z } from "zod";
 import { Report } from "../../../events/documents.ts";
 import { inParallel } from "../../async/in-parallel.ts";
 import { type KeyItem, newKeyItem } from "../../ledger/items/key-item.ts";
 import type { PhaseNamed } from "../../ledger/items/phase.ts";
-import { Finding } from "../../rules/finding.ts";
 import { ArchivedError, VersionGoneError } from "../../storage/object-store.ts";
 import { appendPage, entriesOf, readPage } from "../pages.ts";
 import { failingRowsKey, quarantineKey, reportKey } from "../places.ts";
@@ -47,11 +46,9 @@ export async function quarantinePage(held: HeldDelivery, phase: Quarantining): P
 }
 
 /** The files that a rule on the delivery as a whole fails, such as a foreign key. */
-async function blamedPaths({ gate }: HeldDelivery, { judgement }: Quarantining): Promise<Set<string | undefined>> {
-  const paths = new Set<string | undefined>();
-  for await (const { action, file } of entriesOf(gate, judgement.ownFindings, Finding)) {
-    if (action === "quarantine") paths.add(file);
-  }
+async function blamedPaths({ gate }: HeldDelivery, { judgement }: Quarantining): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for await (const path of entriesOf(gate, judgement.blamed, z.string())) paths.add(path);
   return paths;
 }
 

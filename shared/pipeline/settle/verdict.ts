@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Contract } from "../../contract/contract.ts";
 import type { PastRelease } from "../../history/profile.ts";
 import type { Judgement, Tally } from "../../ledger/items/phase.ts";
@@ -26,7 +27,11 @@ export interface Verdict {
 /** The verdict on files that have no manifest, and so no rules on them as a whole. */
 export function verdictOfPins(held: HeldDelivery, tally: Tally, at: number): Verdict {
   const { gate, id, source } = held;
-  const lists = { ownFindings: emptyList(gate, id, "findings"), corrections: emptyList(gate, id, "corrections") };
+  const lists = {
+    ownFindings: emptyList(gate, id, "findings"),
+    blamed: emptyList(gate, id, "blamed"),
+    corrections: emptyList(gate, id, "corrections"),
+  };
   const times = { at: Math.max(at, tally.lastChangeAt), contractVersion: source.contractVersion };
   return { judgement: { ...tally, ...lists, ...times, rules: [] }, noted: {} };
 }
@@ -51,6 +56,7 @@ export async function verdictOfDelivery(held: HeldDelivery, tally: Tally, at: nu
       if (!claim.role) yield { claim, measurement: file?.measurement, table: table && (() => loadResult(gate, table)) };
     }
   }
+  const blamed = new Set<string>();
   // A manifest that could not be read has nothing to hold to the rules.
   const whole =
     manifest.claims.count === 0
@@ -61,6 +67,7 @@ export async function verdictOfDelivery(held: HeldDelivery, tally: Tally, at: nu
           contract,
           arrivedAt: basis.arrivedAt,
           history: await historyOf(gate.ledger, name, basis.logPosition, contract),
+          onFinding: ({ action, file }) => action === "quarantine" && file !== undefined && blamed.add(file),
         });
 
   const findings = tuned([...basis.findings, ...(whole?.findings ?? [])], contract);
@@ -70,6 +77,7 @@ export async function verdictOfDelivery(held: HeldDelivery, tally: Tally, at: nu
     judgement: {
       ...judgement,
       ownFindings: (await appendAll(gate, judgement.ownFindings, Finding, findings)).list,
+      blamed: (await appendAll(gate, judgement.blamed, z.string(), [...blamed])).list,
       corrections: (await appendAll(gate, judgement.corrections, Correction, corrections)).list,
       rules: whole ? checksRun(contract) : [],
       profile: whole?.profile,
