@@ -4,14 +4,14 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { benchRows } from "./rows.ts";
 
-const USAGE = "Usage: npm run bench -- rows [--rounds 5] [--rows 3000000] [--slice 200000]";
+const USAGE = "Usage: npm run bench -- rows [--rounds 5] [--rows 3000000] [--slice 100000]";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: {
     rounds: { type: "string", default: "5" },
     rows: { type: "string", default: "3000000" },
-    slice: { type: "string", default: "200000" },
+    slice: { type: "string", default: "100000" },
   },
 });
 const sizes = { rounds: Number(values.rounds), rows: Number(values.rows), slice: Number(values.slice) };
