@@ -42,6 +42,8 @@ class Checker {
   #headerLine = 1;
   /** Up to the last column that has a name: a row may leave out those after it. */
   #namedWidth = 0;
+  /** The numbers of the columns whose name is blank or repeated. */
+  readonly #nameless: number[] = [];
   readonly #cellFaults: Map<Breach, Fault>[] = [];
   readonly #shapeFaults = new Map<string, Fault>();
 
@@ -73,7 +75,7 @@ class Checker {
     this.#columns.push(column);
     this.#cellFaults.push(new Map());
     if (name !== "") this.#namedWidth = index + 1;
-    if (first) this.#badHeader(`has a header in which column ${index + 1} repeats column ${first.index + 1}`, name);
+    if (first) this.#badHeader(column, `repeats column ${first.index + 1}`);
     else this.#firstByName.set(field ?? folded(name), column);
     if (field && !first) this.#byField.set(field.name, column);
 
@@ -153,8 +155,10 @@ class Checker {
     return fault;
   }
 
-  #badHeader(cause: string, value: string): void {
-    this.#log.addWithoutRows(this.#shapeFault(cause), 1, [{ line: this.#headerLine, value }]);
+  #badHeader({ index, name }: Column, flaw: string): void {
+    const fault = this.#shapeFault(`has a header in which column ${index + 1} ${flaw}`);
+    this.#log.addWithoutRows(fault, 1, [{ line: this.#headerLine, value: name }]);
+    this.#nameless.push(index + 1);
   }
 
   malformed(line: number, cause: string, text: string): void {
@@ -171,9 +175,7 @@ class Checker {
   finish(): TableResult {
     // Spreadsheets save columns that were once used, with no name and no value.
     const columns = this.#columns.filter(({ name, empty }) => name !== "" || empty < this.#checkedRows);
-    for (const { name, index } of columns) {
-      if (name === "") this.#badHeader(`has a header in which column ${index + 1} has no name`, "");
-    }
+    for (const column of columns) if (column.name === "") this.#badHeader(column, "has no name");
     const costly = columns.filter((column) => column.isPatternExhausted);
     const failingRows = this.#log.failingRows(this.#columns.map(({ name }) => name));
     return {
@@ -185,12 +187,20 @@ class Checker {
       keptKeys: this.#rules.keptKeys(this.#records, this.#wasReadToEnd),
       unchecked: [
         ...this.#unchecked,
+        ...namelessClause(this.#nameless),
         ...(this.#records > 0 && this.#spec.fields.length > 0 ? this.#rules.unchecked() : []),
         ...costly.map(({ field }) => `the pattern of ${field.name} took too much work, and was given up: simplify it`),
       ],
       ...(failingRows !== undefined && { failingRows }),
     };
   }
+}
+
+/** A header is one failing row, which a tolerance would cover, though it leaves a whole column unchecked. */
+function namelessClause([first, ...others]: readonly number[]): string[] {
+  if (first === undefined) return [];
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  return [`no field can be matched to column ${first}${more}, since the header has a blank or repeated name there`];
 }
 
 function shapeHint(cells: readonly string[], width: number): string | undefined {

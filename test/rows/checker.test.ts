@@ -27,6 +27,14 @@ describe("the checker", () => {
     ]);
   });
 
+  it.each([
+    ["id,name,name\n1,a,b\n", "column 3,"],
+    ["id,name,\n1,a,b\n", "column 3,"],
+    ["id,ID,name,\n1,2,a,b\n", "column 2 and 1 more,"],
+  ])("leaves %j unchecked, which no tolerance covers", (text, place) => {
+    expect(checked(text, { fields }).unchecked).toEqual([expect.stringContaining(place)]);
+  });
+
   it("passes over columns that have neither a name nor a value", () => {
     expect(checked("id,name,,\n1,a,,\n2,b\n", { fields })).toEqual(checked("id,name\n1,a\n2,b\n", { fields }));
   });
