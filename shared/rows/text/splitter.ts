@@ -118,7 +118,7 @@ export class Splitter {
     row.bytes = bytes;
     row.cells = cells;
     row.line = this.#line++;
-    if (isFilled(row)) this.#records.record(row, undefined, bytes, from, at);
+    if (isFilled(row) || this.#syntax.countsEmptyRows) this.#records.record(row, undefined, bytes, from, at);
     return byte === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
   }
 
@@ -185,7 +185,8 @@ export class Splitter {
     row.cells = Math.min(cells, MAX_CELLS);
     row.line = this.#line;
     this.#line = at > from && bytes[at] === LF && bytes[at - 1] === CR ? line : line + 1;
-    if (filled) this.#records.record(row, cells > MAX_CELLS ? TOO_WIDE : fault, bytes, from, at);
+    const isRecord = filled || (this.#syntax.countsEmptyRows && !isComment);
+    if (isRecord) this.#records.record(row, cells > MAX_CELLS ? TOO_WIDE : fault, bytes, from, at);
     return bytes[at] === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
   }
 
