@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { binaryKindOf } from "../table/content.ts";
 import { detectEncoding, type Encoding, narrow } from "../table/encoding.ts";
+import type { ShareNamed } from "../table/layout.ts";
 import { HEAD_BYTES, type TableStart, tableStartOf } from "../table/table-start.ts";
 import { fieldFinder } from "./column-names.ts";
 import { cellsOf } from "./failure-log.ts";
@@ -53,12 +54,20 @@ function begin(spec: TableSpec, sink: RowSink, head: Buffer): Reader {
   const start = tableStartOf(
     { format: spec.format === "fixed" ? "unnamed" : spec.format, dialect: spec.dialect },
     text,
+    spec.fields.length > 0 ? shareNamedOf(spec.fields) : undefined,
   );
   if ("cause" in start) return refuse(start.cause);
 
   const reader = readFrom(start, encoding, spec.fields, sink);
   reader.update(head.subarray(markBytes + start.offset * (units === "bytes" ? 1 : 2)));
   return reader;
+}
+
+/** The head is not yet decoded, so a cell is tried both as Latin-1 and as UTF-8. */
+function shareNamedOf(fields: readonly Field[]): ShareNamed {
+  const findField = fieldFinder(fields);
+  const fieldOf = (cell: string) => findField(cell) ?? findField(Buffer.from(cell, "latin1").toString());
+  return (cells) => new Set(cells.flatMap((cell) => fieldOf(cell) ?? [])).size / fields.length;
 }
 
 /** A byte order mark, or the zeros of UTF-16, outweigh what is stated. */

@@ -42,6 +42,46 @@ export function detectLayout(head: string, delimiters: { stated: string | undefi
   return { delimiter: best.delimiter, offset: header?.offset ?? start };
 }
 
+/** How many of a table's fields these cells name, as a share of them all. */
+export type ShareNamed = (cells: readonly string[]) => number;
+
+/** Corrects a layout whose header does not name most of the fields, where another early row does. */
+export function layoutByNames(
+  head: string,
+  detected: Layout,
+  stated: string | undefined,
+  shareNamed: ShareNamed,
+): Layout | { cause: string } {
+  const isHeader = ({ cells }: Row) => shareNamed(cells) > 0.5;
+  if (firstRows(head, detected.offset, detected.delimiter).slice(0, 1).some(isHeader)) return detected;
+  const isSettled = stated !== undefined || SEP_LINE.test(head);
+  for (const delimiter of new Set([detected.delimiter, ...(isSettled ? [] : DELIMITERS)])) {
+    const rows = firstRows(head, 0, delimiter);
+    const index = rows.findIndex(isHeader);
+    const header = rows[index];
+    if (!header) continue;
+    const above = rows.slice(0, index).filter(({ offset }) => offset >= detected.offset);
+    if (!above.some((row) => couldBeData(row, header))) return { delimiter, offset: header.offset };
+    const place = `its header is on line ${lineAt(head, header.offset)}, below what could be data`;
+    return { cause: `${place} (if that is a title, state dialect.headerRows: ${index + 1})` };
+  }
+  return detected;
+}
+
+export function lineAt(head: string, offset: number): number {
+  return head.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+/** A record may have empty cells too, so a row that is mostly filled needs some sign of being a title. */
+function couldBeData({ cells }: Row, header: Row): boolean {
+  const width = header.cells.filter(Boolean).length;
+  const filled = cells.filter(Boolean).length;
+  if (filled >= width) return true;
+  if (filled <= width / 2) return false;
+  const [first = ""] = cells;
+  return NUMBER_OR_DATE.test(first) || (cells.length >= width && !header.followsEmptyRow && !first.endsWith(":"));
+}
+
 function isBetter(one: Reading, other: Reading): boolean {
   if (one.score !== other.score && Math.max(one.score, other.score) > 0) return one.score > other.score;
   return (one.rows[0]?.cells.length ?? 0) > (other.rows[0]?.cells.length ?? 0);

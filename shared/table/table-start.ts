@@ -1,5 +1,5 @@
 import type { Counting, Dialect, TableFormat } from "./counting.ts";
-import { detectLayout } from "./layout.ts";
+import { detectLayout, layoutByNames, lineAt, type ShareNamed } from "./layout.ts";
 import { NONE, type Syntax } from "./row-scan.ts";
 
 /** Everything is detected from exactly this much, so that where chunks end cannot change a result. */
@@ -15,12 +15,18 @@ export interface TableStart {
 }
 
 /** How to read a delimited table, from its head at one character a unit. Counting and checking both start here. */
-export function tableStartOf({ format, dialect }: Counting, head: string): TableStart | { cause: string } {
+export function tableStartOf(
+  { format, dialect }: Counting,
+  head: string,
+  shareNamed?: ShareNamed,
+): TableStart | { cause: string } {
   const { delimiter, quote = '"', escape: escaper, comment, skipInitialSpace = false, headerRows = 1 } = dialect ?? {};
   if ([delimiter, quote, escaper, comment].some((mark) => mark !== undefined && !isOneAsciiCharacter(mark))) {
     return { cause: "its dialect has a delimiter or mark that is not one ASCII character" };
   }
-  const layout = detectLayout(head, { stated: delimiter, usual: USUAL_DELIMITER[format] ?? "," });
+  const detected = detectLayout(head, { stated: delimiter, usual: USUAL_DELIMITER[format] ?? "," });
+  const layout = shareNamed && !statesItsTop(dialect) ? layoutByNames(head, detected, delimiter, shareNamed) : detected;
+  if ("cause" in layout) return layout;
   const offset = statesItsTop(dialect) ? 0 : layout.offset;
   const syntax = {
     delimiter: layout.delimiter.charCodeAt(0),
@@ -30,7 +36,7 @@ export function tableStartOf({ format, dialect }: Counting, head: string): Table
     skipInitialSpace,
     ...(dialect?.countsEmptyRows && { countsEmptyRows: true }),
   };
-  return { syntax, headerRows, offset, line: head.slice(0, offset).split(/\r\n?|\n/).length };
+  return { syntax, headerRows, offset, line: lineAt(head, offset) };
 }
 
 function isOneAsciiCharacter(mark: string): boolean {

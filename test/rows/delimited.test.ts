@@ -46,6 +46,10 @@ describe("the delimited reader", () => {
     const dialect = fc.constantFrom(
       ...[undefined, { escape: "\\" }, { escape: '"' }, { comment: "#" }, { skipInitialSpace: true }],
       ...[{ headerRows: 0 }, { headerRows: 2 }, { quote: "'", delimiter: " " }],
+      ...[{}, { headerRows: 0 }, { comment: "#" }, { escape: "\\" }].map((more) => ({
+        countsEmptyRows: true,
+        ...more,
+      })),
     );
     const seldom = fc.nat(9).map((number) => number === 5);
     const odd = textFrom([...'a1é,,;\t ""\'\\#\n\n\r\x1a'], 30);
@@ -112,5 +116,35 @@ describe("the delimited reader", () => {
   it("refuses a record that is too wide, or that never ends", () => {
     expect(readTable(`a,b\n${"1,".repeat(20_000)}\n`).malformed[0].cause).toBe("has more than 20000 cells");
     expect(readTable(`a,b\n1,"${"x".repeat(65 * 2 ** 20)}`).unreadable[0]).toMatch(/line 2 is longer than 64 MiB/);
+  });
+
+  const fieldsOf = (header) => header.split(/[,;]/).map((name) => ({ name, type: "any" }));
+  it.each([
+    ["Report for March 1, 2026\n", "name,mrn,w", 3],
+    ["Report:,Admissions,\nRun on:,2026-03-01,\n,,\n", "name,mrn,w", 5],
+    ["Report:,Admissions,\n", "größe,année,w", 3],
+    ["Ward 3, east, 2026\nBeds, cots, chairs\nDay, night, all\n", "name;mrn;w", 5],
+  ])("finds the header that the fields name below %j", (title, header, line) => {
+    const text = `${title}${header}\n${header.replace(/[^,;]+/g, "x")}\n`;
+    const table = readTable(text, { fields: fieldsOf(header) });
+    expect(table).toMatchObject({ rows: [["x", "x", "x"]], lines: [line], unreadable: [] });
+  });
+
+  it.each([
+    ["Report for March 1, 2026\n", "a,b", 2, 2],
+    ["Report\n", "mrn", 2, 2],
+    ["Ann,,x\n", "a,b,c", 2, 2],
+    ["x,y\n1,2\n", "a,b,c", 3, 3],
+    ["Ann,1,x\n\nBo,2,y\n", "a,b,c", 4, 3],
+  ])("does not skip %j, which could be data, and says how to", (above, header, line, headerRows) => {
+    const text = `${above}${header}\n${header.replace(/[^,]+/g, "x")}\n`;
+    const fields = fieldsOf(header);
+    expect(readTable(text, { fields }).unreadable).toEqual([
+      expect.stringMatching(`header is on line ${line},.*headerRows: ${headerRows}`),
+    ]);
+    expect(readTable(text, { fields, dialect: { headerRows } })).toMatchObject({
+      columns: header.split(","),
+      lines: [line + 1],
+    });
   });
 });
