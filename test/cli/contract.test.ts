@@ -148,6 +148,18 @@ describe("contract suggest", () => {
     expect(stderr).toContain("Left out b.csv.gz");
   });
 
+  it.each([
+    "HDR,20260105\nid,iban,amount\n1,DE1234,10.25\n2,DE1235,5.25\nTRL,2,1550\n",
+    "01,BANK\nid,iban,amount\n1,DE1234,10.25\n2,DE1235,5.25\n99,2,1550\n",
+    "id,iban,amount\n1,DE1234,10.25\n2,DE1235,5.25\nTRL,2,1550\n",
+    "H,20260105\nid,iban,amount,day\n1,DE1234,10.25,1\n2,DE1235,5.25,2\nT,2\n",
+  ])("leaves out %j, and points to header and trailer", async (payments) => {
+    const { text, stderr, tables } = await suggested({ "a.csv": "a,b\n1,2\n", "pay.csv": payments });
+    expect(tables).toHaveLength(1);
+    expect(text).not.toContain("malformed-rows");
+    for (const said of [text, stderr]) expect(said).toMatch(/Left out "?pay\.csv.*header and trailer/);
+  });
+
   it("prints no value that looks personal, even where it stands in place of a header", async () => {
     const row = (n) => `Okafor,1961-07-0${(n % 2) + 1},ada@example.org,078-05-1120,open`;
     const files = { "a.csv": csv("lastName,DOB,x,y,status", row), "b.csv": csv(row(0), row) };

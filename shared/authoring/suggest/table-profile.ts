@@ -3,6 +3,7 @@ import { folded } from "../../rows/column-names.ts";
 import { PACKED_ENDING, tableFormatOf } from "../../table/counting.ts";
 import type { Progress } from "../../verify/progress.ts";
 import { ColumnProfile, fitsReading } from "./column-profile.ts";
+import { ControlRecordSigns } from "./control-records.ts";
 import { seriesOf } from "./globs.ts";
 import { isPersonalValue } from "./personal.ts";
 import { readRows, type SampleFile } from "./read-rows.ts";
@@ -32,28 +33,33 @@ export async function profileFile(file: SampleFile, progress: Progress): Promise
   const format = tableFormatOf(path);
   const spec = { format, dialect, fields: [], missingValues: [""], uniqueKeys: [], keptKeys: [], comparisons: [] };
   const seen: ColumnProfile[] = [];
-  const { records, unchecked, failures } = await readRows(file, spec, progress, {
+  const signs = new ControlRecordSigns();
+  const result = await readRows(file, spec, progress, {
     columns(names) {
       for (const name of names.slice(seen.length)) seen.push(new ColumnProfile(name.trim()));
     },
-    row({ bytes, starts, ends, cells }) {
+    row(row) {
+      signs.see(row);
+      const { bytes, starts, ends, cells } = row;
       const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
       for (let cell = 0; cell < cells; cell++) seen[cell]?.see(buffer, starts[cell] ?? 0, ends[cell] ?? 0);
     },
   });
 
+  const { records, unchecked, failures } = result;
   const named = seen.filter(({ name }) => name !== "");
   const isSound = unchecked.length === 0 && failures.length === 0 && records > 0 && named.length > 1;
   if (format === "unnamed" && !isSound) return undefined;
   if (unchecked[0] !== undefined) return unchecked[0];
   if (named.length === 0) return "it has no columns";
   const hasHeaderRow = format !== "jsonl" && format !== "parquet";
+  const names = named.map(({ name }) => name);
+  const framing = hasHeaderRow ? signs.cause(names, result) : undefined;
+  if (framing !== undefined) return framing;
   if (dialect?.headerRows === 0 || (hasHeaderRow && startsWithRecord(named))) {
     return "it seems to have no header; give it an entry with dialect: { headerRows: 0 }";
   }
-  // Of two columns with one name, the checker holds the first to the field.
-  const columns = new Map<string, ColumnProfile>();
-  for (const column of named) if (!columns.has(folded(column.name))) columns.set(folded(column.name), column);
+  const columns = new Map(named.map((column) => [folded(column.name), column]));
   return { files: [file], series: new Set([seriesOf(path)]), columns, records, isUneven: false };
 }
 
