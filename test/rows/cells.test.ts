@@ -140,3 +140,10 @@ describe("reading from bytes", () => {
     fc.assert(property, { seed: 5, numRuns: 2000 });
   });
 });
+
+describe("a required cell that is listed in missingValues", () => {
+  it.each(["integer", "string"])("gets no hint in a field of type %s", (type) => {
+    const { failures } = checkedCells({ type, constraints: { required: true } }, ["NA"], { missingValues: ["NA"] });
+    expect(failures.map(({ cause }) => cause)).toEqual(["is empty, and is required"]);
+  });
+});

@@ -5,6 +5,7 @@ import { type ReadValue, readText } from "./value.ts";
 
 const MAX_HINTED_CHARACTERS = 200;
 const NULL_WORDS = /^(n\/?a|null|none|nil|nan|\\N|-+|\.|\?)$/i;
+const VALUE_CHECKS = ["type", "pattern", "enum", "range"];
 const NUMBER_STYLES: readonly (readonly [string, Partial<Field>])[] = [
   ["a decimal comma", { decimalChar: "," }],
   ["a decimal point", { decimalChar: "." }],
@@ -17,7 +18,8 @@ const NUMBER_STYLES: readonly (readonly [string, Partial<Field>])[] = [
 
 /** Why a cell may have broken a check, and what a contract could state. It quotes nothing of the cell. */
 export function hintFor(field: Field, check: string, text: string, passes: (text: string) => boolean) {
-  if (text.length > MAX_HINTED_CHARACTERS || text === "") return undefined;
+  // A cell that fails `required` is already read as missing, so its spelling is not at fault.
+  if (check === "required" || text.length > MAX_HINTED_CHARACTERS || text === "") return undefined;
   if (text !== text.trim() && passes(text.trim())) {
     return "it has spaces around it: have them removed, or state dialect.skipInitialSpace for those after a delimiter";
   }
@@ -28,7 +30,8 @@ export function hintFor(field: Field, check: string, text: string, passes: (text
   if (passes(text.normalize("NFC"))) return "its accents are stored apart from their letters: have it saved as NFC";
   if (passes(text.normalize("NFKC"))) return "it has full-width or other look-alike characters";
   if (/^(grand |sub)?(total|sum)s?:?$/i.test(text)) return "if it starts a row of totals, declare that as the trailer";
-  if (NULL_WORDS.test(text)) return "if it stands for no value, list it in missingValues";
+  if (VALUE_CHECKS.includes(check) && NULL_WORDS.test(text))
+    return "if it stands for no value, list it in missingValues";
   if (check === "type") return typeHint(field, text);
   if (check === "range") return undefined;
   if (passes(text.toUpperCase()) || passes(text.toLowerCase()) || passes(capitalised(text))) {
