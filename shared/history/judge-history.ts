@@ -3,6 +3,7 @@ import type { Rule, RuleOf } from "../contract/rules.ts";
 import { quoted } from "../manifest/text.ts";
 import { folded } from "../rows/column-names.ts";
 import type { Finding } from "../rules/finding.ts";
+import { hashedName, isHashed } from "../rules/hidden-names.ts";
 import { amount } from "../rules/judge-file.ts";
 import { percent } from "../rules/row-findings.ts";
 import { mayShowValues } from "../rules/table-for.ts";
@@ -84,7 +85,10 @@ function judgeColumns(rule: ColumnRule, given: Case): Finding[] {
   const isMean = rule.check === "mean-jump";
   const figuresOf = (each: Profile, table: string) =>
     new Map(
-      entryOf(each.columns, table)?.map((column) => [folded(column.name), isMean ? column.mean : column.emptyShare]),
+      entryOf(each.columns, table)?.map((column) => [
+        hashedName(column.name, contract),
+        isMean ? column.mean : column.emptyShare,
+      ]),
     );
   const releases = comparable(rule, given);
   const findings: Finding[] = [];
@@ -94,31 +98,33 @@ function judgeColumns(rule: ColumnRule, given: Case): Finding[] {
   for (const [table, columns] of Object.entries(profile.columns)) {
     if (table !== (rule.table ?? table)) continue;
     const figures = new Map([profile, ...releases].map((each) => [each, figuresOf(each, table)]));
-    for (const { name: column } of columns) {
-      const read = (each: Profile) => figures.get(each)?.get(folded(column));
+    for (const [index, { name: column }] of columns.entries()) {
+      const key = hashedName(column, contract);
+      const read = (each: Profile) => figures.get(each)?.get(key);
       const actual = read(profile);
       if (actual === undefined || folded(column) !== folded(rule.column ?? column)) continue;
       measured++;
+      const label = isHashed(column) ? `column ${index + 1}` : quoted(column);
+      const place = { file, ...(!isHashed(column) && { column }) };
       const baseline = baselineOf(rule, releases, read);
       if ("tooShort" in baseline) {
-        unready.set(baseline.tooShort, [...(unready.get(baseline.tooShort) ?? []).slice(0, 4), quoted(column)]);
+        unready.set(baseline.tooShort, [...(unready.get(baseline.tooShort) ?? []).slice(0, 4), label]);
         continue;
       }
       const { median, basis } = baseline;
-      const subject = `In the table ${quoted(table)} of ${file}, ${quoted(column)}`;
+      const subject = `In the table ${quoted(table)} of ${file}, ${label}`;
       if (isMean && deviates(actual, median, rule.tolerance)) {
         const means = mayShowValues(contract, column) && { expected: median, actual };
         findings.push(
           anomaly(rule, {
-            file,
-            column,
+            ...place,
             ...means,
             message: `${subject} has a mean ${distance(actual, median)} ${basis}.`,
           }),
         );
       } else if (!isMean && exceeds(Math.abs(actual - median), rule.tolerance)) {
         const message = `${subject} is empty in ${percent(actual)} of records, against ${percent(median)} as ${basis}.`;
-        findings.push(anomaly(rule, { file, column, expected: percent(median), actual: percent(actual), message }));
+        findings.push(anomaly(rule, { ...place, expected: percent(median), actual: percent(actual), message }));
       }
     }
   }

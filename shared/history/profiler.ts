@@ -4,6 +4,7 @@ import { folded } from "../rows/column-names.ts";
 import type { TableResult } from "../rows/table-result.ts";
 import type { FieldType } from "../rows/table-spec.ts";
 import { type Column, isNumeric } from "../rules/drift.ts";
+import { hashedName, hidesName } from "../rules/hidden-names.ts";
 import type { Held } from "../rules/table-for.ts";
 import { type ColumnProfile, lastSchemaOf, type PastRelease, type Profile, type Volume } from "./profile.ts";
 
@@ -31,6 +32,7 @@ class VolumeTally {
 }
 
 interface ColumnTally {
+  /** Hashed, where it is hidden. */
   readonly name: string;
   readonly types: Set<FieldType>;
   readonly isPersonal: boolean;
@@ -44,6 +46,11 @@ interface ColumnTally {
 export class Profiler {
   readonly #whole = new VolumeTally();
   readonly #tables = new Map<string, { volume: VolumeTally; columns: Map<string, ColumnTally> }>();
+  readonly #contract: Contract;
+
+  constructor(contract: Contract) {
+    this.#contract = contract;
+  }
 
   add(measurement: Measurement, held: Held | undefined, result: TableResult | undefined): void {
     const records = result?.records ?? measurement.records;
@@ -58,10 +65,11 @@ export class Profiler {
     if (!result) return;
 
     const personal = new Set(held.schema?.fields.flatMap(({ name, personal }) => (personal ? folded(name) : [])));
+    const isHidden = hidesName(this.#contract, held.schema);
     for (const { name, type, empty, mean } of result.columns) {
       const key = folded(name);
       const column = table.columns.get(key) ?? {
-        name,
+        name: isHidden(name) ? hashedName(name, this.#contract) : name,
         types: new Set(),
         isPersonal: personal.has(key),
         cells: 0,
@@ -90,7 +98,7 @@ export class Profiler {
       sequences,
       tables: Object.fromEntries(tables.map(([name, { volume }]) => [name, volume.volume()])),
       schemas: Object.fromEntries(
-        seen.map(([name, columns]) => [name, schemaOf(columns, lastSchemaOf(name, history))]),
+        seen.map(([name, columns]) => [name, schemaOf(columns, lastSchemaOf(name, history) ?? [], this.#contract)]),
       ),
       columns: Object.fromEntries(seen.map(([name, columns]) => [name, columns.flatMap(columnProfile)])),
     };
@@ -98,10 +106,10 @@ export class Profiler {
 }
 
 /** A column that happens to be empty, or to hold only whole numbers, keeps the type that it had. */
-function schemaOf(columns: readonly ColumnTally[], last: readonly Column[] = []): Column[] {
-  const earlier = new Map(last.map(({ name, type }) => [folded(name), type]));
+function schemaOf(columns: readonly ColumnTally[], last: readonly Column[], contract: Contract): Column[] {
+  const earlier = new Map(last.map(({ name, type }) => [hashedName(name, contract), type]));
   return columns.map(({ name, types }) => {
-    const was = earlier.get(folded(name)) ?? "any";
+    const was = earlier.get(hashedName(name, contract)) ?? "any";
     const [first = was, ...others] = types;
     if (isNumeric(first) && others.every(isNumeric) && (others.length > 0 || was === "number"))
       return { name, type: "number" };

@@ -3,9 +3,11 @@ import { type RuleOf, rulesOf } from "../contract/rules.ts";
 import type { Schema } from "../contract/table-schema.ts";
 import { quoted } from "../manifest/text.ts";
 import { folded } from "../rows/column-names.ts";
+import { MAX_SAMPLES } from "../rows/failure-log.ts";
 import type { TableResult } from "../rows/table-result.ts";
 import type { FieldType } from "../rows/table-spec.ts";
 import { type Finding, failure, warning } from "./finding.ts";
+import { hashedName, hidesName, isHashed } from "./hidden-names.ts";
 import { holdsFor, ruledBy } from "./tune.ts";
 
 export interface Column {
@@ -21,8 +23,22 @@ interface Change {
   readonly after?: Column;
 }
 
+/** What a file's columns are compared with. */
+interface Baseline {
+  readonly title: string;
+  readonly columns: readonly Column[];
+  readonly schema?: Schema;
+}
+
+interface Naming {
+  isHidden(column: Column): boolean;
+  /** Its name or, where that is hidden, its position. */
+  label(column: Column): string;
+}
+
 const KINDS: readonly Kind[] = ["removed", "renamed", "retyped", "added"];
 const MAX_NAMED = 20;
+const MAX_SAMPLE_CHARACTERS = 200;
 
 export function driftFromSchema(file: string, schema: Schema, result: TableResult, contract: Contract): Finding[] {
   const { fields, fieldsMatch } = schema;
@@ -39,20 +55,22 @@ export function driftFromSchema(file: string, schema: Schema, result: TableResul
   const changes = changesBetween(wanted.length > 0 ? wanted : fields, result.columns).filter(({ kind, before }) =>
     kind === "retyped" ? mistyped.has(before?.name) : kind !== "added" || !mayHaveMore,
   );
-  return findingsOf(file, changes, "its schema", fields, result.columns, contract);
+  return findingsOf(file, changes, { title: "its schema", columns: fields, schema }, result.columns, contract);
 }
 
 export function driftFromLast(
   file: string,
-  last: readonly Column[],
+  profiled: readonly Column[],
   columns: readonly Column[],
   contract: Contract,
 ): Finding[] {
+  const names = new Map(columns.map(({ name }) => [hashedName(name, contract), name]));
+  const last = profiled.map(({ name, type }) => ({ name: names.get(name) ?? name, type }));
   // A column of numbers may happen to hold only whole ones.
   const changes = changesBetween(last, columns).filter(
     ({ kind, before, after }) => kind !== "retyped" || !(isNumeric(before?.type) && isNumeric(after?.type)),
   );
-  return findingsOf(file, changes, "the last release", last, columns, contract);
+  return findingsOf(file, changes, { title: "the last release", columns: last }, columns, contract);
 }
 
 export function isNumeric(type: FieldType | undefined): boolean {
@@ -84,11 +102,14 @@ function changesBetween(old: readonly Column[], columns: readonly Column[]): Cha
 function findingsOf(
   file: string,
   changes: readonly Change[],
-  baseline: string,
-  old: readonly Column[],
+  baseline: Baseline,
   columns: readonly Column[],
-  { rules }: Contract,
+  contract: Contract,
 ): Finding[] {
+  const { rules } = contract;
+  const { title, columns: old } = baseline;
+  const naming = namingOf(baseline, columns, contract);
+  const typed = (column: Column) => `${naming.label(column)} (${column.type})`;
   const ruled = (kind: Kind, finding: Finding) => {
     const rule = rulesOf(rules, "schema-drift").find((each) => (each.change ?? kind) === kind && holdsFor(each, file));
     return rule ? ruledBy(rule, finding) : finding;
@@ -98,7 +119,7 @@ function findingsOf(
     // What was taken for the header may be a record, so it is not repeated.
     const finding = failure("schema-drift", {
       file,
-      message: `${file} has none of the columns of ${baseline}: ${some(old.map(({ name }) => quoted(name)))}.`,
+      message: `${file} has none of the columns of ${title}: ${some(old.map(naming.label))}.`,
       nextStep:
         "Check that it is the right file, and has a header. If it has none by design, state dialect.headerRows.",
     });
@@ -111,27 +132,43 @@ function findingsOf(
     if (!first) return [];
     const side = (pick: "before" | "after") =>
       some(ofKind.flatMap(({ [pick]: column }) => (column ? typed(column) : [])));
+    const only = ofKind.length === 1 ? (first.before ?? first.after) : undefined;
     const finding = (kind === "added" ? warning : failure)("schema-drift", {
       file,
-      ...(ofKind.length === 1 && { column: (first.before ?? first.after)?.name }),
+      ...(only && !naming.isHidden(only) && { column: only.name }),
+      ...hiddenSamples(ofKind, naming),
       ...(first.before && { expected: side("before") }),
       ...(first.after && { actual: side("after") }),
-      message: `Against ${baseline}, ${file} has ${kind} ${some(ofKind.map(described))}.`,
+      message: `Against ${title}, ${file} has ${kind} ${some(ofKind.map((change) => described(change, naming)))}.`,
       nextStep: "Ask the producer whether the change is meant. If it is, change the contract or release the delivery.",
     });
     return ruled(kind, finding);
   });
 }
 
-function described({ kind, before, after }: Change): string {
-  const [was, is] = [quoted(before?.name ?? ""), quoted(after?.name ?? "")];
-  if (kind === "retyped") return `${was} from ${before?.type} to ${after?.type}`;
-  if (kind === "renamed") return `${was} to ${is}`;
-  return kind === "added" ? is : was;
+function described({ kind, before, after }: Change, { isHidden, label }: Naming): string {
+  if (!before || !after) return [before, after].flatMap((column) => (column ? label(column) : [])).join();
+  if (kind === "retyped") return `${label(isHidden(before) ? after : before)} from ${before.type} to ${after.type}`;
+  if (!isHidden(after)) return `${label(before)} to ${label(after)}`;
+  return isHidden(before) ? label(after) : `${label(before)} (${label(after)})`;
 }
 
-function typed({ name, type }: Column): string {
-  return `${quoted(name)} (${type})`;
+function namingOf({ columns: old, schema }: Baseline, columns: readonly Column[], contract: Contract): Naming {
+  const hides = hidesName(contract, schema);
+  const isHidden = ({ name }: Column) => isHashed(name) || hides(name);
+  const positions = new Map(
+    [old, columns].flatMap((side) => side.map((column, index) => [column, index + 1] as const)),
+  );
+  return { isHidden, label: (column) => (isHidden(column) ? `column ${positions.get(column)}` : quoted(column.name)) };
+}
+
+/** The text of hidden names, which is guarded as cell values are. */
+function hiddenSamples(changes: readonly Change[], { isHidden }: Naming): Pick<Finding, "samples" | "sensitive"> {
+  const samples = changes
+    .flatMap(({ after }) => (after && isHidden(after) ? after.name : []))
+    .slice(0, MAX_SAMPLES)
+    .map((name) => ({ line: 1, value: name.slice(0, MAX_SAMPLE_CHARACTERS) }));
+  return samples.length > 0 ? { samples, sensitive: true } : {};
 }
 
 function some(items: readonly string[]): string {

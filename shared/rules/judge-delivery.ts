@@ -83,7 +83,7 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
       gathering.add(finding);
     }
   }
-  const profiler = new Profiler();
+  const profiler = new Profiler(contract);
   let isEmpty = true;
 
   for await (const { claim, measurement, table } of files()) {

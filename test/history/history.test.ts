@@ -87,7 +87,11 @@ describe("a column", () => {
     expect((await after(cents, { check: "mean-jump" })).findings).toMatchObject([
       { column: "amount", expected: 12.5, actual: 1250 },
     ]);
-    const { findings } = await after(cents, { check: "mean-jump" }, { classification: "confidential" });
+    const { findings } = await after(
+      cents,
+      { check: "mean-jump", column: "amount" },
+      { classification: "confidential" },
+    );
     expect(findings.map(({ column, actual }) => [column, actual])).toEqual([["amount", undefined]]);
     expect(outline(await after([...usual, rows(4, "14")], { check: "mean-jump" }))).toEqual([]);
   });
@@ -168,5 +172,42 @@ describe("a profile", () => {
     const judgement = await after([wide(1), wide(100)], { check: "mean-jump", column: "column_1999", window: 1 });
     expect(JSON.stringify(judgement.profile).length).toBeLessThan(32_000);
     expect(outline(judgement)).toEqual(["warning history-anomaly column_1999", "warning rule-not-run"]);
+  });
+});
+
+describe("the undeclared column names of a restricted source", () => {
+  const restricted = { classification: "restricted" };
+  const body = (cell) => `SECRET1,SECRET2\n1,${cell}\n2,${cell}\n`;
+
+  it.each([
+    [[body(5), body(5).replace("SECRET2", "secret2")], undefined, undefined],
+    [[body(5), "SECRET1,SECRET3\n1,5\n"], undefined, "has renamed column 2."],
+    [[body(5), "SECRET1\n1\n"], undefined, "has removed column 2."],
+    [[body(5), body("x")], undefined, "has retyped column 2 from integer to string."],
+    [[body(5), "SECRET3,SECRET4\n1,5\n"], undefined, "has none of the columns of the last release"],
+    [[body(5), body(50)], { check: "mean-jump", window: 1 }, "column 2 has a mean"],
+    [[body(5), body("")], { check: "empty-share-jump", window: 1 }, "column 2 is empty in 100%"],
+    [[body(5)], { check: "mean-jump" }, "such as column 1, column 2"],
+  ])("are in no profile and no message, after %j under %j", async (deliveries, rule, message) => {
+    const { findings, profile } = await after(deliveries, rule, restricted);
+    expect(messages({ findings })).toEqual(message ? [expect.stringContaining(message)] : []);
+    expect(JSON.stringify([profile, findings.map(({ samples: _, ...rest }) => rest)])).not.toMatch(/secret/i);
+  });
+
+  it("are shown once a rule names them", async () => {
+    const rule = { check: "mean-jump", column: "amount", window: 1 };
+    expect(outline(await after([rows(2), rows(2, "50")], rule, restricted))).toEqual([
+      "warning history-anomaly amount",
+    ]);
+  });
+
+  it.each([
+    ["restricted", "public"],
+    ["public", "restricted"],
+  ])("keep their history when the source goes from %s to %s", async (...classifications) => {
+    const rules = [{ name: "rule", check: "mean-jump", window: 1 }];
+    const [was, is] = classifications.map((classification) => contractOf({ tables: TABLES, rules, classification }));
+    const { profile } = await judge(was, {}, NOW - DAY, []);
+    expect((await judge(is, {}, NOW, [{ id: "r0", at: NOW - DAY, profile }])).findings).toEqual([]);
   });
 });

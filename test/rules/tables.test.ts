@@ -145,6 +145,23 @@ describe("drift from a schema", () => {
     expect(drift.map(({ severity, message }) => `${severity} ${/ has (.*)\.$/.exec(message)[1]}`)).toEqual(expected);
   });
 
+  it.each([
+    [{ classification: "restricted" }],
+    [{ classification: "confidential" }],
+    [{ schema: { fields: [ID, { ...NAME, personal: true }] } }],
+  ])("names an undeclared column by its position under %j", async (keys) => {
+    const { findings } = await held("id,nameSECRET1,SECRET2\n1,x,y\n", keys);
+    expect(messages({ findings })).toEqual([
+      'Against its schema, a.csv has renamed "name" (column 2).',
+      "Against its schema, a.csv has added column 3.",
+    ]);
+    expect(findings).toMatchObject([
+      { sensitive: true, samples: [{ value: "nameSECRET1" }] },
+      { sensitive: true, samples: [{ value: "SECRET2" }] },
+    ]);
+    expect(JSON.stringify(findings.map(({ samples: _, ...rest }) => rest))).not.toContain("SECRET");
+  });
+
   it("is as grave as the contract says", async () => {
     const rules = [{ name: "fewer", check: "schema-drift", change: "removed", severity: "info" }];
     expect((await held("id\n1\n", { rules })).verdict).toBe("pass");
