@@ -31,7 +31,7 @@ async function verify(files, contract?) {
     errors,
     /** The failing lines of each column; those of whole rows are under `row`. */
     lines: Object.fromEntries(
-      errors.map(({ column, samples = [] }) => [column ?? "row", samples.map(({ line }) => line)]),
+      errors.flatMap(({ column, samples }) => (samples ? [[column ?? "row", samples.map(({ line }) => line)]] : [])),
     ),
   };
 }
@@ -94,6 +94,10 @@ describe("the Frictionless project's test files", () => {
     ["unique-field.csv", { schema: schemaIn("unique-field.json") }, { id: [10] }],
   ])("%s fails on the right lines", async (name, table, lines) => {
     expect((await verifyTable(name, table)).lines).toEqual(lines);
+  });
+
+  it.each(["blank-headers.csv", "duplicate-headers.csv"])("%s has a column that goes unchecked", async (name) => {
+    expect((await verifyTable(name)).errors.map(({ code }) => code)).toEqual(["row-invalid", "rows-unchecked"]);
   });
 
   it.each(["package", "invalid"])("the package in %s/ holds, since an empty row is no record", async (folder) => {
