@@ -7,7 +7,7 @@ import { duration, flag, oneOf, share, someGlobs, text, wholeNumber } from "./un
 const TUNABLE = [
   ...["digest-mismatch", "digest-unclaimed", "size-mismatch", "record-count-mismatch", "records-uncountable"],
   ...["file-missing", "file-unlisted", "total-mismatch", "metadata-invalid", "metadata-unknown"],
-  ...["rows-unchecked", "table-unmatched"],
+  ...["rows-unchecked", "table-unmatched", "file-uncovered"],
 ] as const;
 
 const ROW_CHECKS = [

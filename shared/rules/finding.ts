@@ -11,6 +11,7 @@ export const FindingCode = z.enum([
   "records-uncountable",
   "file-missing",
   "file-stale",
+  "file-uncovered",
   "file-unlisted",
   "file-unreadable",
   "file-required",

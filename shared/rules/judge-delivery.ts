@@ -21,6 +21,7 @@ import { metadataChecks } from "./metadata-checks.ts";
 import { nameChecks, presenceChecks } from "./name-checks.ts";
 import { heldTo } from "./table-for.ts";
 import { tuned } from "./tune.ts";
+import { UncoveredFiles } from "./uncovered-files.ts";
 
 export { historyNeeded } from "../history/judge-history.ts";
 export { mayShowValues } from "./table-for.ts";
@@ -84,6 +85,7 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
     }
   }
   const profiler = new Profiler(contract);
+  const uncovered = new UncoveredFiles();
   let isEmpty = true;
 
   for await (const { claim, measurement, table } of files()) {
@@ -91,9 +93,10 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
     const own = log.note(corrected(claim.metadata ?? {}, contract.corrections, clock), claim.path);
     const described = describeFile(claim, own, common);
     for (const check of checks) report(check.file?.(described));
+    const held = heldTo(claim, contract, schemas);
+    if (!held && contract.tables.length > 0) uncovered.add(claim.path);
     if (!measurement) continue;
 
-    const held = heldTo(claim, contract, schemas);
     const result = held?.table && (await table?.());
     profiler.add(measurement, held, result);
     const last = held?.table && !held.table.schema && lastSchemaOf(held.table.name, history ?? []);
@@ -103,6 +106,7 @@ export async function judgeDelivery(delivery: DeliveryCase): Promise<DeliveryJud
 
   // A manifest that lists nothing has failed already, and what else it lacks would bury the cause.
   if (!isEmpty) for (const check of checks) report(check.finish?.());
+  report(uncovered.findings(path));
   const seen = profiler.profile(Object.fromEntries(reached), history ?? []);
   const profile = bounded(seen, contract);
   if (!isEmpty) {

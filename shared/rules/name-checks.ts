@@ -87,8 +87,7 @@ function unmatchedTables(manifest: string, contract: Contract): DeliveryCheck {
           warning("table-unmatched", {
             file: manifest,
             message: `No file of ${manifest} belongs to the table ${files.map(quoted).join(" or ")}, so its rules checked nothing.`,
-            nextStep:
-              "Check the glob, which matches in its own letter case, and that no earlier table takes its files.",
+            nextStep: "Check the glob, and that no earlier table takes its files.",
           }),
         ),
   };

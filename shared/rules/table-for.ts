@@ -1,5 +1,5 @@
 import type { Contract } from "../contract/contract.ts";
-import { matchesAny } from "../contract/globs.ts";
+import { matchesTable } from "../contract/globs.ts";
 import type { Schema } from "../contract/table-schema.ts";
 import type { Table } from "../contract/tables.ts";
 import type { Claim } from "../manifest/claim.ts";
@@ -27,7 +27,7 @@ export function specFor(claim: Claim, contract: Contract, schemas?: ManifestSche
 }
 
 export function tableFor(path: string, { tables }: Tables): Table | undefined {
-  return tables.find(({ files }) => matchesAny(files, path));
+  return tables.find(({ files }) => matchesTable(files, path));
 }
 
 export function heldTo(claim: Claim, contract: Contract, schemas: ManifestSchemas = {}): Held | undefined {

@@ -18,6 +18,18 @@ describe("a change to a contract", () => {
   it.each([
     ["a description", table([id]), table([{ ...id, description: "Words" }]), ""],
     ["an owner", {}, { owner: { team: "data" } }, ""],
+    [
+      "tables swapped that differ in case",
+      tables("a*.csv", "A*.csv"),
+      tables("A*.csv", "a*.csv"),
+      "producer,consumers",
+    ],
+    [
+      "tables swapped that differ in packing",
+      tables("*.csv", "*.csv.gz"),
+      tables("*.csv.gz", "*.csv"),
+      "producer,consumers",
+    ],
     ["a longer wait", {}, { delivery: { wait: "2h" } }, ""],
     ["a shorter wait", {}, { delivery: { wait: "1m" } }, "producer"],
     ["a prefix", {}, { prefix: "other" }, "producer,consumers"],

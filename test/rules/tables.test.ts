@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import picocolors from "picocolors";
 import { describe, expect, it } from "vitest";
 import { reportLines } from "../../cli/verify/report-text.ts";
@@ -34,6 +35,29 @@ describe("tuning a built-in check", () => {
   it("reaches unlisted files", async () => {
     const rules = [{ name: "strict", check: "file-unlisted", action: "quarantine" }];
     expect(outline(await judged({ ...withManifest({ a: "" }), b: "" }, { rules }))).toEqual(["error file-unlisted"]);
+  });
+});
+
+describe("a table's globs", () => {
+  const tables = [{ files: "results*.csv", schema: { fields: [ID, NAME] } }];
+
+  it.each([
+    ["Results2.CSV", rows(1, 0)],
+    ["results3.csv.gz", gzipSync(rows(1, 0))],
+    ["x/RESULTS4.csv.GZ", gzipSync(rows(1, 0))],
+  ])("take %s", async (path, body) => {
+    expect(outline(await judged(withManifest({ [path]: body }), { tables }))).toEqual(["error row-invalid id"]);
+  });
+
+  it("leave one finding, which can be tuned, for the tabular files that they miss", async () => {
+    const missed = Object.fromEntries([..."abcdefg"].map((name) => [`${name}.csv`, rows(0)]));
+    const files = withManifest({ "results.csv": rows(1), "readme.txt": "Hello", ...missed });
+    const report = await judged(files, { tables });
+    expect([report.verdict, ...outline(report)]).toEqual(["pass", "info file-uncovered"]);
+    expect(messages(report)[0]).toMatch(/7 tabular files .*: a.csv, b.csv, c.csv, d.csv, e.csv and 2 more\.$/);
+    const rules = [{ name: "all", check: "file-uncovered", severity: "error" }];
+    expect((await judged(files, { tables, rules })).verdict).toBe("fail");
+    expect(outline(await judged(files, {}))).toEqual([]);
   });
 });
 

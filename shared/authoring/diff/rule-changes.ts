@@ -35,7 +35,7 @@ const BUILT_IN = new Map<Rule["check"], boolean>([
   ...(["total-mismatch", "metadata-invalid", "rows-unchecked", "row-invalid", "schema-drift"] as const).map(
     (check) => [check, true] as const,
   ),
-  ...(["digest-unclaimed", "file-unlisted", "metadata-unknown", "table-unmatched"] as const).map(
+  ...(["digest-unclaimed", "file-unlisted", "metadata-unknown", "table-unmatched", "file-uncovered"] as const).map(
     (check) => [check, false] as const,
   ),
 ]);

@@ -1,8 +1,9 @@
-import { matchesAny } from "../../contract/globs.ts";
+import { matchesTable } from "../../contract/globs.ts";
 import type { Schema } from "../../contract/table-schema.ts";
 import type { Table } from "../../contract/tables.ts";
 import { quoted } from "../../manifest/text.ts";
 import { folded } from "../../rows/column-names.ts";
+import { PACKED_ENDING } from "../../table/counting.ts";
 import {
   about,
   allowed,
@@ -127,7 +128,11 @@ function changedTable(before: Table, after: Table): Change[] {
 /** False only where the globs' fixed starts or ends show that no name fits both. */
 function mayOverlap(a: Table, b: Table): boolean {
   const endsOf = (glob: string) => {
-    const parts = glob.slice(glob.lastIndexOf("/") + 1).split(/[*?[{(\\!@+].*[*?\]})\\]|[*?[{(\\\]})]/);
+    const name = glob
+      .slice(glob.lastIndexOf("/") + 1)
+      .replace(PACKED_ENDING, "")
+      .toLowerCase();
+    const parts = name.split(/[*?[{(\\!@+].*[*?\]})\\]|[*?[{(\\\]})]/);
     return { start: parts[0] ?? "", end: parts.at(-1) ?? "" };
   };
   return a.files
@@ -150,7 +155,7 @@ export function tableChanges(before: readonly Table[], after: readonly Table[]):
   for (const table of after.filter(({ name }) => !before.some((old) => old.name === name))) {
     const former =
       [...unpaired].find(({ files }) =>
-        files.some((glob) => table.files.includes(glob) || matchesAny(table.files, glob)),
+        files.some((glob) => table.files.includes(glob) || matchesTable(table.files, glob)),
       ) ?? [...unpaired].find(({ schema }) => schema && isSame(schema, table.schema));
     if (former && unpaired.delete(former)) names.set(table, former.name);
   }
