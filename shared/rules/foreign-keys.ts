@@ -10,8 +10,10 @@ import { rowsUnchecked } from "./judge-table.ts";
 import { rowFindings } from "./row-findings.ts";
 import { type Held, heldTo } from "./table-for.ts";
 
-/** Of all the tables referred to in one delivery, together. */
-const MAX_VALUES = 5_000_000;
+/** Of all the tables referred to in one delivery, together. A function of 1,769 MB judges three deliveries at once. */
+const MAX_TARGET_MIB = 256;
+/** What a value costs beyond its characters, which take up to two bytes each: a string and an entry in a set. */
+const VALUE_OVERHEAD_BYTES = 64;
 const MAX_SAMPLE_CHARACTERS = 200;
 
 type Kept = TableResult["keptKeys"][number];
@@ -62,7 +64,7 @@ async function targetsOf({ files, contract, schemas }: Delivery): Promise<Map<st
     ),
   ]);
   const targets = new Map<string, Target>();
-  let values = 0;
+  let bytes = 0;
   for await (const { claim, table } of files()) {
     const held = heldTo(claim, contract, schemas);
     const keys = held?.spec.keptKeys.filter((fields) => referred.has(targetKey(held.owner, held.name, fields))) ?? [];
@@ -71,8 +73,9 @@ async function targetsOf({ files, contract, schemas }: Delivery): Promise<Map<st
     for (const fields of keys) {
       const key = targetKey(held.owner, held.name, fields);
       const kept = result && wholeKey(fields, held, result);
-      values += kept?.values.length ?? 0;
-      const tooMany = values > MAX_VALUES && "the delivery has more than 5,000,000 values to refer to";
+      for (const value of kept?.values ?? []) bytes += 2 * value.length + VALUE_OVERHEAD_BYTES;
+      const tooMany =
+        bytes > MAX_TARGET_MIB * 2 ** 20 && `the delivery has more than ${MAX_TARGET_MIB} MiB of values to refer to`;
       targets.set(key, tooMany || joined(targets.get(key) ?? new Set(), claim.path, kept));
     }
   }

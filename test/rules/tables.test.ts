@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { reportLines } from "../../cli/verify/report-text.ts";
 import { specKey } from "../../shared/rows/table-spec.ts";
 import { failure } from "../../shared/rules/finding.ts";
+import { judgeForeignKeys } from "../../shared/rules/foreign-keys.ts";
 import { specFor } from "../../shared/rules/table-for.ts";
 import { tuned } from "../../shared/rules/tune.ts";
 import { verifyFile } from "../../shared/verify/verify-file.ts";
@@ -230,6 +231,21 @@ describe("a foreign key", () => {
     ]);
     const { "people2.jsonl": _, ...some } = withManifest({ ...visits, ...people });
     expect(outline(await judged(some, keys))).toEqual(["error file-missing", "error rows-unchecked"]);
+  });
+
+  it.each([
+    ["only some keys were kept", { values: ["1"], incomplete: true }, "could not all be read"],
+    ["few keys take too much memory", { values: Array(128).fill("k".repeat(2 ** 20)) }, "more than 256 MiB"],
+  ])("is unchecked, and blames no row, where %s", async (_, parents, cause) => {
+    const file = (path, kept) => ({ claim: { path, digests: {} }, table: async () => ({ keptKeys: [kept] }) });
+    async function* files() {
+      yield file("people.csv", parents);
+      yield file("visits.csv", { values: ["9"], lines: [2], counts: [1] });
+    }
+    const findings = [];
+    for await (const each of judgeForeignKeys({ files, contract: contractOf(keys), isPart: false }))
+      findings.push(each);
+    expect(findings).toMatchObject([{ code: "rows-unchecked", message: expect.stringContaining(cause) }]);
   });
 
   it("is said to be left out when one file is verified alone", async () => {
