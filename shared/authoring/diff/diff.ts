@@ -19,11 +19,14 @@ import { metadataChanges, ruleChanges } from "./rule-changes.ts";
 import { tableChanges } from "./table-changes.ts";
 
 const ENDED: readonly unknown[] = ["archived", "retired"];
+/** The classifications that keep cell values back, the stricter last. */
+const GUARDED: readonly unknown[] = ["confidential", "restricted"];
 const undescribed = (corrections: unknown) =>
   Array.isArray(corrections) ? corrections.map((correction) => without(correction, "name", "description")) : [];
 
 const CONTRACT_KEYS: Effects = {
-  ...{ description: harmless, owner: harmless, domain: harmless, classification: harmless, upstream: harmless },
+  ...{ description: harmless, owner: harmless, domain: harmless, upstream: harmless },
+  classification: (before, after) => (GUARDED.indexOf(after) < GUARDED.indexOf(before) ? LOOSER : SAFE),
   // Events name the source, and files are sent to and read from the prefix.
   source: always(LOOSER),
   prefix: always(BOTH),

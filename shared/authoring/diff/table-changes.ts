@@ -40,9 +40,10 @@ const retyped: Effect = (before, after) =>
 
 const spelling = always(BOTH);
 const FIELD_KEYS: Effects = {
-  ...{ name: harmless, title: harmless, description: harmless, personal: harmless, type: retyped },
+  ...{ name: harmless, title: harmless, description: harmless, type: retyped },
   ...{ format: spelling, decimalChar: spelling, groupChar: spelling, bareNumber: spelling, position: spelling },
   ...{ trueValues: spelling, falseValues: spelling, missingValues: spelling },
+  personal: (before) => (before ? LOOSER : SAFE),
   "constraints.required": demand,
   "constraints.unique": demand,
   "constraints.pattern": demand,
