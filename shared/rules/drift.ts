@@ -109,6 +109,7 @@ function findingsOf(
   const { rules } = contract;
   const { title, columns: old } = baseline;
   const naming = namingOf(baseline, columns, contract);
+  const remedy = baseline.schema ? "change the schema" : "give the table a schema with the new columns";
   const typed = (column: Column) => `${naming.label(column)} (${column.type})`;
   const ruled = (kind: Kind, finding: Finding) => {
     const rule = rulesOf(rules, "schema-drift").find((each) => (each.change ?? kind) === kind && holdsFor(each, file));
@@ -140,7 +141,7 @@ function findingsOf(
       ...(first.before && { expected: side("before") }),
       ...(first.after && { actual: side("after") }),
       message: `Against ${title}, ${file} has ${kind} ${some(ofKind.map((change) => described(change, naming)))}.`,
-      nextStep: "Ask the producer whether the change is meant. If it is, change the contract or release the delivery.",
+      nextStep: `Ask the producer whether the change is meant. If it is, ${remedy} for the next delivery.`,
     });
     return ruled(kind, finding);
   });

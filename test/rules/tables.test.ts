@@ -187,6 +187,10 @@ describe("drift from a schema", () => {
     expect(JSON.stringify(findings.map(({ samples: _, ...rest }) => rest))).not.toContain("SECRET");
   });
 
+  it("says to change the schema if the change is meant", async () => {
+    expect((await held("id\n1\n")).findings[0].nextStep).toMatch(/change the schema for the next delivery\.$/);
+  });
+
   it("is as grave as the contract says", async () => {
     const rules = [{ name: "fewer", check: "schema-drift", change: "removed", severity: "info" }];
     expect((await held("id\n1\n", { rules })).verdict).toBe("pass");
