@@ -79,7 +79,8 @@ function couldBeData({ cells }: Row, header: Row): boolean {
   if (filled >= width) return true;
   if (filled <= width / 2) return false;
   const [first = ""] = cells;
-  return NUMBER_OR_DATE.test(first) || (cells.length >= width && !header.followsEmptyRow && !first.endsWith(":"));
+  const isSentence = cells.length < width && first.includes(" ");
+  return NUMBER_OR_DATE.test(first) || !(header.followsEmptyRow || first.endsWith(":") || isSentence);
 }
 
 function isBetter(one: Reading, other: Reading): boolean {

@@ -134,6 +134,7 @@ describe("the delimited reader", () => {
     ["Report for March 1, 2026\n", "a,b", 2, 2],
     ["Report\n", "mrn", 2, 2],
     ["Ann,,x\n", "a,b,c", 2, 2],
+    ["Ann,x\nBo,y\n", "a,b,c", 3, 3],
     ["x,y\n1,2\n", "a,b,c", 3, 3],
     ["Ann,1,x\n\nBo,2,y\n", "a,b,c", 4, 3],
   ])("does not skip %j, which could be data, and says how to", (above, header, line, headerRows) => {
