@@ -39,7 +39,7 @@ describe.skipIf(process.platform === "win32")("smartrun manifest", () => {
   });
 
   it("counts records, and names what it leaves out", async () => {
-    const root = folderOf({ "a.csv": "id\n1\n2\n", ".DS_Store": "", MD5SUMS: "" });
+    const root = folderOf({ "a.csv": "id\n1\n2\n", ".DS_Store": "", MD5SUMS: `${"0".repeat(32)}  a.csv\n` });
     expect((await smartrun("manifest", root)).stderr).toContain(".DS_Store, MD5SUMS");
     expect(JSON.parse(contentsOf(root)["manifest.json"]).files).toMatchObject([{ path: "a.csv", record_count: 2 }]);
   });

@@ -43,8 +43,8 @@ describe("an invalid manifest", () => {
     ["SHA256SUMS", `${SHA256}\n`, 1, "no file name"],
     ["SHA256SUMS", `\\${SHA256}  a\\t\n`, 1, "escape"],
     ["SHA256SUMS", "a".repeat(5000), 1, "too long"],
-    ["B2SUMS", `${SHA256}${SHA256}  a\n`, 1, '"B2" is not one of'],
-    ["SHA3-256SUMS", `${SHA256}  a\n`, 1, '"SHA3-256" is not one of'],
+    ["MD4SUMS", `${MD5}  a\n`, 1, '"MD4" is not one of'],
+    ["SM3SUMS", `${SHA256}  a\n`, 1, '"SM3" is not one of'],
     ["MD5SUMS", `${MD5}  a\n${"0".repeat(32)}  ./a\n`, 2, "different claim on line 1"],
     ["manifest.json", '{\n"files": [\n{"path": "a"},\n]}', 4, "a comma follows the last item"],
     ["manifest.json", '{\n"files": [{"path": "a"', 2, "ends too early"],
@@ -87,7 +87,7 @@ describe("an invalid manifest", () => {
   });
 
   it("gives a bounded number of short findings", async () => {
-    const { findings } = await read("MD5SUMS", `${MD5}  /${"a".repeat(900)}\n`.repeat(1000));
+    const { findings } = await read("MD5SUMS", `${MD5}  ../${"a".repeat(900)}\n`.repeat(1000));
     expect(findings).toHaveLength(20);
     expect(findings.at(-1).message).toContain("the rest of the manifest was not read");
     expect(Math.max(...findings.map(({ message }) => message.length))).toBeLessThan(300);

@@ -73,7 +73,8 @@ export class MemoryGate {
   }
 
   async work() {
-    for (let next = 0; next >= 0; ) {
+    for (let next = 0, done = 0; next >= 0; done++) {
+      if (done > 10_000) throw new Error("The steps keep sending for each other.");
       next = this.jobs.findIndex(({ at }) => at <= this.now);
       if (next >= 0) await this.jobs.splice(next, 1)[0].run(this.gate());
     }

@@ -187,6 +187,18 @@ describe("a file under another spelling of its name", () => {
     }
   });
 
+  it("is read as its own name says, where the sidecar is named after its stem", async () => {
+    const gate = await after({ "a.sha256": sums({ a: "id\n1\n" }).slice(0, 64), "a.csv": "id\n1\n" });
+    expect(gate.receipt().files).toMatchObject([{ key: "archive/a.csv", records: 1 }]);
+  });
+
+  it("is not held against a neighbour that has another of its possible names", async () => {
+    const gate = new MemoryGate();
+    await gate.send("archive/", { "a.csv": "1", "a.json": "2", "a.sha256": sums({ "a.csv": "1" }).slice(0, 64) });
+    await gate.send("archive/", { "manifest.json": '{"files": [{"path": "a.json"}]}' });
+    expect(gate.shown("verified")).toHaveProperty(["archive/a.json"], "2");
+  });
+
   it("is named where only letter case differs", async () => {
     const gate = await after({ "A.CSV": "1", SHA256SUMS: sums({ "a.csv": "1" }) });
     await gate.wait(HOUR);

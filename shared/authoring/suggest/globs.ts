@@ -1,4 +1,4 @@
-import { matchesAny } from "../../contract/globs.ts";
+import { matchesTable } from "../../contract/globs.ts";
 import { folderOf, nameOf } from "../../manifest/paths.ts";
 
 const MAX_GLOBS = 100;
@@ -78,7 +78,7 @@ function sharedLength(a: string, b: string): number {
 export function globsFor(paths: readonly string[], others: readonly string[]): string[] | undefined {
   for (const globs of choicesFor(paths)) {
     const fits = globs.length <= MAX_GLOBS && globs.every(({ length }) => length <= MAX_GLOB_CHARACTERS);
-    const matches = (path: string) => matchesAny(globs, path);
+    const matches = (path: string) => matchesTable(globs, path);
     if (fits && paths.every(matches) && !others.some(matches)) return globs;
   }
   return undefined;

@@ -13,7 +13,8 @@ export function listingOf(
   claim: Claim,
   plan: Plan,
 ): Listing {
-  return { delivery, manifest: generation, at: arrivedAt, plan, digests: claim.digests };
+  // A spelling that is only a guess may be a neighbour's name, whose file these digests must not contest.
+  return { delivery, manifest: generation, at: arrivedAt, plan, digests: claim.otherPaths ? {} : claim.digests };
 }
 
 export function withListing(item: KeyItem, listing: Listing): KeyItem {

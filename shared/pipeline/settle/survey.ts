@@ -32,7 +32,11 @@ export async function survey(held: HeldDelivery, claims: readonly Claim[]): Prom
   const { contract } = held.source;
   const { schemas } = await held.once(detailsOf);
   const wanted = claims.flatMap((claim) =>
-    pathsOf(claim).map((path) => ({ key: prefix + path, claim, spec: specFor({ ...claim, path }, contract, schemas) })),
+    pathsOf(claim).map((path) => {
+      // How a file is read depends on its name, so each spelling has a plan of its own.
+      const spelt = { ...claim, path };
+      return { key: prefix + path, claim: spelt, spec: specFor(spelt, contract, schemas) };
+    }),
   );
   await saveSpecs(
     held,

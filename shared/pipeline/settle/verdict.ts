@@ -80,7 +80,8 @@ export async function verdictOfDelivery(held: HeldDelivery, tally: Tally, at: nu
       blamed: (await appendAll(gate, judgement.blamed, z.string(), [...blamed])).list,
       corrections: (await appendAll(gate, judgement.corrections, Correction, corrections)).list,
       rules: whole ? checksRun(contract) : [],
-      profile: whole?.profile,
+      // Only a release joins the history.
+      profile: judgement.verdict === "fail" ? undefined : whole?.profile,
     },
     noted: {
       metadata: manifest.metadata,

@@ -81,7 +81,7 @@ function cursorsFor(columns: Batches[], schema: SchemaTree, fields: readonly Fie
   return columns.map((batches, index) => {
     const { element } = schema.children[index] ?? schema;
     const spell = spellerFor(element, findField(element.name));
-    return { subject: `column ${element.name} of ${group}`, batches, spell, values: [], at: 0 };
+    return { subject: `column ${index + 1} of ${group}`, batches, spell, values: [], at: 0 };
   });
 }
 
