@@ -1,6 +1,7 @@
 import { chmod, mkdir, readdir, rm, utimes, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { type BuildOptions, build, type OutputFile } from "esbuild";
+import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
 import { restoreConstants } from "./restore-constants.ts";
 import { synthesizeWiring } from "./wiring.ts";
 
@@ -10,10 +11,41 @@ const FUNCTIONS = ["inspect", "settle", "sweep", "refetch", "review"];
 const REQUIRE =
   'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
 
+/** Every run of the command needs these, and Node loads a few large files much faster than 250 small ones. */
+const LOADED_AT_START = [
+  "zod",
+  "yaml",
+  "read-excel-file",
+  "fflate",
+  "csv-parse",
+  "commander",
+  "picomatch",
+  "jsonc-parser",
+  "re2js",
+  "croner",
+];
+
+/** Half of zod is its messages in other languages. */
+const englishOnly: Plugin = {
+  name: "english-only",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[/\\]v4[/\\]locales[/\\]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 const startedAt = new Date();
 
 await Promise.all([
-  bundle("dist/cli", { entryPoints: ["cli/main.ts"], packages: "external", splitting: true }),
+  bundle("dist/cli", {
+    entryPoints: ["cli/main.ts"],
+    external: Object.keys(manifest.dependencies).filter((name) => !LOADED_AT_START.includes(name)),
+    splitting: true,
+    mainFields: ["module", "main"],
+    banner: { js: REQUIRE },
+    plugins: [englishOnly],
+  }),
   bundle("dist/infra", { entryPoints: ["infra/index.ts", "infra/app.ts"], packages: "external", splitting: true }),
   // These hold the SDK too, so that Lambda runs the release that was tested.
   bundle("dist/functions", {

@@ -74,7 +74,7 @@ describe("a Parquet file", () => {
       group.columns.pop();
       group.num_rows = rows;
     });
-    expect(unreadable).toEqual([`column id of row group 1 has ${word} rows than the footer states`]);
+    expect(unreadable).toEqual([`column 1 of row group 1 has ${word} rows than the footer states`]);
   });
 
   it("is refused at once when its footer states rows without end", async () => {
