@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const QUIET = {
@@ -33,6 +34,8 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 2 * MINUTE_MS,
     hookTimeout: 2 * MINUTE_MS,
     expect: { poll: { timeout: MINUTE_MS, interval: 100 } },
+    // Many tests wait on a gate's timers, so even two cores keep two workers busy.
+    maxWorkers: mode in OTHER_SUITES ? 1 : Math.max(2, availableParallelism() - 1),
     env: NO_ACCOUNT,
     ...(OTHER_SUITES[mode] ?? DEFAULT_SUITE),
   },

@@ -6,7 +6,7 @@ const DEMOTED = /^var (?=[A-Z]\w* = |\w+ = \(.*\) =>)/gm;
 
 /**
  * In a bundle, esbuild turns each top-level `const` into `var`, which V8 must load and test at every use. Undoing
- * that for the modules that look at every byte takes about a third off the time of row checks.
+ * that for the modules that look at every byte speeds up row checks.
  */
 export function restoreConstants(bundle: string): string {
   return bundle
