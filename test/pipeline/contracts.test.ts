@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { deliveryOfRevision } from "../../shared/ledger/ids.ts";
 import { rejudge } from "../../shared/pipeline/replay.ts";
-import { HOUR, MemoryGate, native, sums } from "./memory-gate.ts";
+import { HOUR, MemoryGate, MINUTE, native, sums } from "./memory-gate.ts";
 
 const fields = [
   { name: "id", type: "integer" },
@@ -97,6 +97,23 @@ describe("row rules in the gate", () => {
       findings: [{ code: "row-invalid" }],
     });
   });
+});
+
+it("starts a judgement again when the contract changes between two of its pages", async () => {
+  const gate = new MemoryGate(lab());
+  const put = gate.store.put.bind(gate.store);
+  gate.store.put = (name, body, options) => {
+    if (name.key.includes("/pins-")) {
+      gate.store.put = put;
+      gate.now += 14 * MINUTE;
+      gate.publish({ source: "lab" });
+    }
+    return put(name, body, options);
+  };
+  await deliver(gate, { "results.csv": rows(2, "x"), b: "", c: "" });
+  expect(await gate.states()).toEqual(["checking"]);
+  await gate.wait(2 * MINUTE);
+  expect(gate.receipt()).toMatchObject({ contractVersion: gate.sources.of("lab/").contractVersion, findings: [] });
 });
 
 describe("a built-in check that the contract waives", () => {

@@ -67,12 +67,6 @@ export const PLANTED_BUGS = [
     to: "[",
   },
   {
-    name: "A verdict mixes two versions of a contract",
-    file: "shared/pipeline/settle/judge.ts",
-    from: "phase.contractVersion !== held.source.contractVersion",
-    to: "false",
-  },
-  {
     name: "A file is called absent without asking S3",
     file: "shared/pipeline/settle/judge.ts",
     from: "if (!fails(pin) && !pin.awaited) return [];",
