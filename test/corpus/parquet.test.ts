@@ -31,7 +31,7 @@ describe("the Parquet project's test files", () => {
     const bytes = readFileSync(path.join(corpus, "parquet", "datapage_v1-snappy-compressed-checksum.parquet"));
     bytes[100] ^= 1;
     const { unchecked } = await checked(bytes, { format: "parquet" });
-    expect(unchecked).toEqual([expect.stringContaining("column a of row group 1 is damaged")]);
+    expect(unchecked).toEqual([expect.stringContaining("column 1 of row group 1 is damaged")]);
   });
 
   it("are held to declared types and bounds", async () => {
